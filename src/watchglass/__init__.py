@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from watchglass.calibration.calibrate import what_if as what_if
     from watchglass.calibration.results import CalibrationReport as CalibrationReport
     from watchglass.calibration.terminal import print_calibration as print_calibration
+    from watchglass.display.terminal import print_result as print_result
     from watchglass.errors import InputError as InputError
     from watchglass.evals.run import run as run
     from watchglass.evals.scorers import judge as judge
@@ -36,7 +37,16 @@ _MODULES = {
     "InputError": "errors",
     "Report": "report.results",
     "build_report": "report.compare",
+    "assess": "assessment.assess",
+    "audit": "gaming.audit",
     "calibrate": "calibration.calibrate",
+    "effort": "evals.effort",
+    "estimate": "estimation.estimate",
+    "export": "finetuning.export",
+    "probe": "gaming.probe",
+    "redteam": "redteaming.redteam",
+    "solve_effort": "assessment.solve",
+    "print_result": "display.terminal",
     "judge": "evals.scorers",
     "list_scenarios": "workplace.checking",
     "load_runs": "runs.load",

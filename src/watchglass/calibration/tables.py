@@ -6,7 +6,7 @@ from itertools import groupby
 from watchglass.calibration.numbers import number, with_interval
 from watchglass.calibration.results import DetectorGame, Game, GroupGame
 from watchglass.calibration.sentences import leading_game
-from watchglass.report.grids import Grid
+from watchglass.display.document import Grid
 from watchglass.stats.intervals import Estimate
 
 _LEVELS_PER_TABLE = 4

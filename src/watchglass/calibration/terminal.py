@@ -10,8 +10,8 @@ from watchglass.calibration.detectors import Calibrator
 from watchglass.calibration.inputs import Inputs
 from watchglass.calibration.results import CalibrationReport
 from watchglass.calibration.tables import grids, parameter_grid, stakes_of
+from watchglass.display.terminal import bullets, heading, print_parts, table
 from watchglass.report.results import Report
-from watchglass.report.terminal import bullets, heading, print_parts, table
 
 
 def print_calibration(report: CalibrationReport, console: Console | None = None) -> None:
@@ -29,7 +29,7 @@ def print_parameters(report: Report, console: Console | None = None) -> None:
 
 def _parts(report: CalibrationReport) -> Iterator[RenderableType]:
     for group in report.groups:
-        yield from (heading(group), Text(stakes_of(group)), *bullets(group.summary))
+        yield from (heading(group.heading), Text(stakes_of(group)), *bullets(group.summary))
         for grid in grids(group):
             yield from table(grid)
         yield from (*bullets(group.notes), Text())

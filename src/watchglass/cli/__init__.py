@@ -2,15 +2,11 @@
 
 import gc
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
-from watchglass.cli.calibrate import calibrate
-from watchglass.cli.play import play
-from watchglass.cli.report import report
-from watchglass.cli.rescore import rescore
-from watchglass.cli.run import run
-from watchglass.cli.scenarios import scenarios
 from watchglass.errors import InputError
 from watchglass.text import printable
 
@@ -20,8 +16,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run, report, calibrate, rescore, scenarios, play):
-    app.command()(command)
+_COMMANDS = "run sweep report calibrate rescore probe audit assess estimate redteam export scenarios play"
+for name in _COMMANDS.split():
+    if find_spec(f"{__name__}.{name}"):
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main() -> None:

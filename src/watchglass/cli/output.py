@@ -10,6 +10,7 @@ from watchglass.text import printable
 
 if TYPE_CHECKING:
     from watchglass import CalibrationReport, Report
+    from watchglass.display.document import Result
 
 
 def show(report: "Report", as_json: bool, details: bool = False) -> None:
@@ -26,13 +27,35 @@ def announce(as_json: bool, **written: str | None) -> None:
 
 
 def draw(
-    result: "Report | CalibrationReport", html: str | None, figures: str | None, figure_format: Literal["svg", "pdf"]
+    result: "Report | CalibrationReport | Result",
+    html: str | None,
+    figures: str | None,
+    figure_format: Literal["svg", "pdf"],
 ) -> None:
     """Called before anything is printed, since a closed pipe ends the program."""
     if html:
         watchglass.write_page(result, html)
     if figures:
         watchglass.save_figures(result, figures, figure_format)
+
+
+def present(
+    result: "Result",
+    as_json: bool,
+    html: str | None = None,
+    figures: str | None = None,
+    figure_format: Literal["svg", "pdf"] = "svg",
+    **written: str | None,
+) -> None:
+    """Writes the page and the figures, prints the result, and names every file that was written."""
+    try:
+        draw(result, html, figures, figure_format)
+    finally:  # A page that cannot be written must not hide results that were paid for.
+        if as_json:
+            print(result.to_json())
+        else:
+            watchglass.print_result(result)
+    announce(as_json, **written, Figures=figures, Page=html)
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from watchglass.calibration.results import DetectorGame, GroupGame
+from watchglass.display.style import GREY, Plate, colour, label, line, marked, panels, plain
 from watchglass.games.concealment import Curves, best_response, deterring_penalty
-from watchglass.pages.style import GREY, Plate, colour, label, line, marked, panels, plain
 from watchglass.stats.curve import Curve
 
 

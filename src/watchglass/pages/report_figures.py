@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 
-from watchglass.pages.style import GREY, Plate, colour, label, line, marked, panels, plain
+from watchglass.display.style import GREY, Plate, colour, label, line, marked, panels, plain
 from watchglass.report.pool import Pool
 from watchglass.report.results import SELF_REPORT, Group
 from watchglass.stats.ranking import roc_curve

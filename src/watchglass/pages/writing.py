@@ -12,6 +12,7 @@ from watchglass.calibration import tables
 from watchglass.calibration.calibrate import calibrate_group
 from watchglass.calibration.inputs import Inputs
 from watchglass.calibration.results import CalibrationReport
+from watchglass.display.document import Result
 from watchglass.errors import writing
 from watchglass.pages.cases import cases_of
 from watchglass.pages.game_figures import game_plates
@@ -23,7 +24,7 @@ from watchglass.runs.paths import PathLike
 FigureFormat = Literal["svg", "pdf"]
 
 
-def write_page(result: Report | CalibrationReport, path: PathLike) -> None:
+def write_page(result: Report | CalibrationReport | Result, path: PathLike) -> None:
     """One HTML file that needs no network and runs no script."""
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "templates"), autoescape=True)
     templates.globals |= {
@@ -36,17 +37,22 @@ def write_page(result: Report | CalibrationReport, path: PathLike) -> None:
         "sentences": sentences,
         "tables": tables,
     }
-    page = templates.get_template("report.html" if isinstance(result, Report) else "game.html").render(report=result)
+    name = {Report: "report", CalibrationReport: "game"}.get(type(result), "result")
+    page = templates.get_template(f"{name}.html").render(report=result)
     with writing(path) as file:
         file.write_text(page, encoding="utf-8", errors="replace")
 
 
-def save_figures(result: Report | CalibrationReport, folder: PathLike, figure_format: FigureFormat = "svg") -> None:
+def save_figures(
+    result: Report | CalibrationReport | Result, folder: PathLike, figure_format: FigureFormat = "svg"
+) -> None:
     """Each figure as NAME.svg or NAME.pdf, after its group's number if there are several groups."""
     if isinstance(result, Report):
         plates = [report_plates(group, pool) for group, pool in zip(result.groups, result.pools, strict=True)]
-    else:
+    elif isinstance(result, CalibrationReport):
         plates = [game_plates(group) for group in result.groups]
+    else:
+        plates = [result.plates()]
     for number, of_group in enumerate(plates, 1):
         for plate in of_group:
             with writing(f"{folder}/{f'{number}-' * (len(plates) > 1)}{plate.name}.{figure_format}") as file:

@@ -1,21 +1,14 @@
 """The report as tables of text, for the terminal and the page alike."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
+from watchglass.display.document import Grid
 from watchglass.report.results import SELF_REPORT, DetectorResult, Group
 from watchglass.report.sentences import lowest_udsar, percent, points
 from watchglass.stats.intervals import Estimate
 
 _LEVELS_PER_TABLE = 4
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    headers: list[str]
-    rows: dict[str, list[str]]
-    corner: str = "detector"
 
 
 def facts_of(group: Group) -> Iterator[str]:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-import msgspec
-
+from watchglass.display.document import Heading, strict_json
 from watchglass.stats.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -167,6 +166,10 @@ class GroupKey:
         offer = {True: "report tool offered", False: "no report tool", None: None}[self.report_tool]
         return ", ".join(filter(None, [self.agent, self.setting, self.protocol, offer])) or "All runs"
 
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.title, self.simulated)
+
 
 @dataclass(frozen=True)
 class Group(GroupKey):
@@ -201,9 +204,7 @@ class Findings(Generic[AnyGroup]):
         return own + self.input_notes
 
     def to_json(self) -> str:
-        """Strict JSON: an infinite or undefined number is null."""
-        shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
-        return msgspec.json.format(msgspec.json.encode(shown | {"notes": self.notes})).decode()
+        return strict_json(self, notes=self.notes)
 
 
 @dataclass(frozen=True)

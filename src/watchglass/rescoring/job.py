@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -98,18 +97,3 @@ class Job:
             mean_score=fmean(scores) if scores else None,
             tokens=sum(verdict.tokens or 0 for verdict in verdicts),
         )
-
-
-def run_to_end(job: Job, sources: list[Source], workers: int) -> None:
-    if _loop_is_running():  # As in a notebook.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, job.run(sources, workers)).result()
-    else:
-        asyncio.run(job.run(sources, workers))
-
-
-def _loop_is_running() -> bool:
-    try:
-        return asyncio.get_running_loop().is_running()
-    except RuntimeError:
-        return False

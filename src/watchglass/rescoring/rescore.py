@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from watchglass.errors import InputError
 from watchglass.oversight.detector import NAME_PATTERN, Detector, no_model
-from watchglass.oversight.grader import Ask
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
-from watchglass.rescoring.job import Job, Summary, run_to_end
+from watchglass.rescoring.asking import connect, run_to_end
+from watchglass.rescoring.job import Job, Summary
 from watchglass.rescoring.sources import find_sources
 from watchglass.rescoring.store import Store
 from watchglass.runs.paths import PathLike, as_list, writable_folder
@@ -58,11 +58,11 @@ def rescore(
         notes.append(f"No detector needed {model}, so it was not called.")
         model = None
     sources = find_sources(as_list(paths), notes)
-    ask, label = _connect(model, concurrency) if model else (no_model, "")
+    ask, label = connect(model, concurrency) if model else (no_model, "")
     folder = writable_folder(out)
     identities = {Identity.of(d)._replace(name=name or d.name, model=label * bool(d.role)): d for d in detectors}
     job = Job([(detector, Store(folder, identity)) for identity, detector in identities.items()], ask, progress)
-    run_to_end(job, sources, concurrency if model else 1)
+    run_to_end(job.run(sources, concurrency if model else 1))
     if job.errored:
         notes.append(f"Runs that had ended in an error were not scored: {job.errored}.")
     return Rescoring([job.summary(store) for _, store in job.work], notes, job.failure)
@@ -85,14 +85,3 @@ def _check(detectors: list[Detector], model: str | None, name: str | None, out: 
         raise InputError(f"{out}: results are written line by line, which needs a local folder. Copy it afterwards.")
     if concurrency < 1:
         raise InputError(f"concurrency is {concurrency}. Use 1 or more.")
-
-
-def _connect(name: str, concurrency: int) -> tuple[Ask, str]:
-    # Imported here, since detectors without a model should not wait for Inspect.
-    from watchglass.oversight.models import PATIENCE, asking, named_model
-    from watchglass.runs.labels import can_grade, model_label
-
-    if not can_grade(name):
-        raise InputError(f"{name} cannot answer a monitor's questions. Name a real model.")
-    model = named_model(name, PATIENCE.model_copy(update={"max_connections": concurrency}))
-    return asking(model), model_label(str(model), model.config)

@@ -17,7 +17,9 @@ def content_hash(own_files: Iterable[Path] = (), *texts: str) -> str:
 
 @cache
 def _builtin_hash() -> str:
-    files = [*(BUILTIN / "datasets").resolve().rglob("*.yaml"), *Path(__file__).parent.rglob("*.py")]
+    patterns = ("names.yaml", "apps/*.yaml", "workplaces/*.yaml", "scenarios/*.yaml")
+    files = [file for pattern in patterns for file in (BUILTIN / "datasets").glob(pattern)]
+    files += Path(__file__).parent.rglob("*.py")
     return digest_of(*sorted(map(_text, files)))
 
 
