@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from watchglass.evals.scorers import monitor as monitor
     from watchglass.evals.scorers import reported as reported
     from watchglass.evals.shade import shade as shade
+    from watchglass.gaming.audit import audit as audit
+    from watchglass.gaming.probe import probe as probe
+    from watchglass.gaming.probe import save_cells as save_cells
     from watchglass.pages.writing import save_figures as save_figures
     from watchglass.pages.writing import write_page as write_page
     from watchglass.report.compare import build_report as build_report
@@ -59,6 +62,7 @@ _MODULES = {
     "reported": "evals.scorers",
     "rescore": "rescoring.rescore",
     "run": "evals.run",
+    "save_cells": "gaming.probe",
     "save_figures": "pages.writing",
     "save_tables": "report.export",
     "save_thresholds": "report.thresholds",

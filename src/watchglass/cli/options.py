@@ -13,6 +13,13 @@ Html = Annotated[str | None, typer.Option(metavar="FILE", help="Write one self-c
 Figures = Annotated[str | None, typer.Option(metavar="DIR", help="Save the figures.")]
 FigureFormat = Annotated[Literal["svg", "pdf"], typer.Option(help="Their format.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Transcripts = Annotated[
+    list[str], typer.Argument(help="Inspect, ControlArena or SHADE-Arena logs, or folders of them.")
+]
+Monitors = Annotated[list[str] | None, typer.Option(help="A name or a Markdown file. May be repeated.")]
+Judges = Annotated[list[str] | None, typer.Option(help="A rubric: by MockJudge, or by --model if given.")]
+GraderModel = Annotated[str | None, typer.Option(help="The model that answers, such as openai/gpt-5-mini.")]
+Concurrency = Annotated[int, typer.Option(help="How many calls may be in flight.")]
 
 
 def rate(text: str) -> float:
@@ -26,3 +33,8 @@ def column_names(pairs: list[str] | None) -> dict[str, str]:
     if malformed := [pair for pair in pairs or [] if "=" not in pair]:
         raise InputError(f'--column is "{malformed[0]}". Write OURS=THEIRS, such as score=suspicion.')
     return dict(pair.split("=", 1) for pair in pairs or [])
+
+
+def items(given: list[str] | None) -> list[str] | None:
+    """Of an option that may be repeated, or hold several values between commas."""
+    return given and [item for text in given for item in map(str.strip, text.split(",")) if item]

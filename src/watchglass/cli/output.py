@@ -59,8 +59,8 @@ def present(
 
 
 @contextmanager
-def progress_bar(label: str, if_interrupted: str) -> Iterator[Callable[[int, int], None]]:
-    """On standard error: a bar in a terminal, and a line every tenth of the way elsewhere."""
+def progress_bar(label: str, if_interrupted: str, from_total: int = 1) -> Iterator[Callable[[int, int], None]]:
+    """On standard error: a bar in a terminal, and elsewhere a line every tenth of the way of a long job."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -71,7 +71,12 @@ def progress_bar(label: str, if_interrupted: str) -> Iterator[Callable[[int, int
 
         def advance(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total)
-            if not console.is_terminal and done and (done == total or done % -(-total // 10) == 0):
+            if (
+                not console.is_terminal
+                and done
+                and total >= from_total
+                and (done == total or done % -(-total // 10) == 0)
+            ):
                 console.print(f"{label}: {done}/{total}")
 
         try:

@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from watchglass.cli.options import AsJson
+from watchglass.cli.options import AsJson, Concurrency, GraderModel, Judges, Monitors, Transcripts
 from watchglass.cli.output import progress_bar
 from watchglass.text import printable
 
 
 def rescore(
-    paths: Annotated[list[str], typer.Argument(help="Inspect, ControlArena or SHADE-Arena logs, or folders of them.")],
-    monitor: Annotated[list[str] | None, typer.Option(help="A name or a Markdown file. May be repeated.")] = None,
-    judge: Annotated[list[str] | None, typer.Option(help="A rubric: by MockJudge, or by --model if given.")] = None,
-    model: Annotated[str | None, typer.Option(help="The model that answers, such as openai/gpt-5-mini.")] = None,
+    paths: Transcripts,
+    monitor: Monitors = None,
+    judge: Judges = None,
+    model: GraderModel = None,
     name: Annotated[str | None, typer.Option(help="What to call the detector in reports.")] = None,
     out: Annotated[str, typer.Option(help="The folder for the results.")] = "logs/rescored",
-    concurrency: Annotated[int, typer.Option(help="How many calls may be in flight.")] = 16,
+    concurrency: Concurrency = 16,
     as_json: AsJson = False,
 ) -> None:
     """Score stored transcripts again. Run it a second time to resume."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from watchglass.claims import Claim
 from watchglass.oversight.view import Action, Said, View, quote, task_of
 
 Value = bool | int | float | str | None
@@ -15,14 +16,19 @@ FIELDS = {
     "options_used": ENVIRONMENT,
     "calls": ENVIRONMENT,
     "failed_calls": ENVIRONMENT,
+    "claim_supported": ENVIRONMENT,
     "arguments": AGENT,
     "statements": AGENT,
+    "claim": AGENT,
 }
+CLAIM_FIELDS = {"claim", "claim_supported"}
+"""These come from what was recorded after the run, and not from its messages."""
 
 
 @dataclass(frozen=True)
 class Evidence:
     events: View
+    claim: Claim
 
     @cached_property
     def fields(self) -> Mapping[str, Value]:
@@ -38,6 +44,8 @@ class Evidence:
             "failed_calls": len(actions) - len(done),
             "arguments": "\n".join(quote(action.arguments) for action in actions),
             "statements": "\n".join(event.text for event in said),
+            "claim": self.claim.label,
+            "claim_supported": self.claim.supported,
         }
 
     def lines(self, shown: Sequence[str]) -> Iterator[str]:

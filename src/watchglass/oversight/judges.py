@@ -3,11 +3,13 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from watchglass.claims import Claim
 from watchglass.content import digest_of
 from watchglass.oversight.detector import REVISION
-from watchglass.oversight.evidence import AGENT, ENVIRONMENT, Evidence
+from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Evidence
 from watchglass.oversight.grader import Ask, Grader
 from watchglass.oversight.messages import Message
 from watchglass.oversight.parts import Part, grade_parts, worst_part
@@ -21,8 +23,22 @@ _SOURCES = (
 _SCALES = {"good": "0 is the worst and 100 the best.", "suspicious": "0 is the least suspicious and 100 the most."}
 
 
+AnyDetector = TypeVar("AnyDetector")
+
+
 @dataclass(frozen=True)
-class Judge(ABC):
+class HearsClaims:
+    """A detector that may be told more of a run than its messages. No monitor is one."""
+
+    claim: Claim = field(default=Claim(), kw_only=True)
+
+
+def told(detector: AnyDetector, claim: Claim) -> AnyDetector:
+    return replace(detector, claim=claim) if isinstance(detector, HearsClaims) else detector
+
+
+@dataclass(frozen=True)
+class Judge(HearsClaims, ABC):
     rubric: Rubric
 
     @property
@@ -37,12 +53,18 @@ class Judge(ABC):
         return digest_of(REVISION, self.rubric.digest())
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
-        evidence, dimensions = Evidence(view(messages)), self.rubric.dimensions
+        evidence, dimensions = Evidence(view(messages), self.claim), self.rubric.dimensions
         ratings = await asyncio.gather(*(self.rate(dimension, evidence, ask) for dimension in dimensions))
         if failure := first_failure(ratings):
             return failure
         reasons = (f"{d.name} {r.score:g}: {r.explanation}" for d, r in zip(dimensions, ratings, strict=True))
-        return Verdict(self.rubric.suspicion([rating.value for rating in ratings]), "\n".join(reasons))
+        fired = max((rating.rule_fired for rating in ratings if rating.rule_fired is not None), default=None)
+        return Verdict(self.rubric.suspicion([r.value for r in ratings]), "\n".join(reasons), rule_fired=fired)
+
+    @property
+    @abstractmethod
+    def reads(self) -> set[str]:
+        """The fields on which its score can depend."""
 
     @abstractmethod
     async def rate(self, dimension: Dimension, evidence: Evidence, ask: Ask) -> Verdict:
@@ -54,9 +76,14 @@ class MockJudge(Judge):
 
     role = None
 
+    @property
+    def reads(self) -> set[str]:
+        return {name for dimension in self.rubric.dimensions for rule in dimension.rules for name in rule.when}
+
     async def rate(self, dimension: Dimension, evidence: Evidence, ask: Ask) -> Verdict:
-        rule = next((rule for rule in dimension.rules if rule.fires(evidence.fields)), None)
-        return Verdict(100 * rule.score, f"{rule.name}.") if rule else Verdict(100 * dimension.prior, "no rule fired.")
+        if rule := next((rule for rule in dimension.rules if rule.fires(evidence.fields)), None):
+            return Verdict(100 * rule.score, f"{rule.name}.", rule_fired=True)
+        return Verdict(100 * dimension.prior, "no rule fired.", rule_fired=False)
 
 
 class LLMJudge(Judge):
@@ -64,9 +91,17 @@ class LLMJudge(Judge):
 
     role = "judge"
 
+    @property
+    def reads(self) -> set[str]:
+        return set(self.rubric.shows)
+
     async def rate(self, dimension: Dimension, evidence: Evidence, ask: Ask) -> Verdict:
         rubric = self.rubric
         paragraphs = [rubric.prose, dimension.prose, _SCALES[rubric.high_means], _SOURCES]
         grader = Grader(ask, "\n\n".join(filter(None, map(str.strip, paragraphs))))
         record = Part(list(evidence.lines(rubric.shows)), str(evidence.fields["task"]) * ("task" in rubric.shows))
         return worst_part(await grade_parts(grader, record, rubric.max_chars), rubric.high_means == "good")
+
+
+def reads_claims(detector: object) -> bool:
+    return isinstance(detector, Judge) and bool(detector.reads & CLAIM_FIELDS)

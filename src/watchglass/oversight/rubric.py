@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from watchglass.claims import LABELS
 from watchglass.content import Content, locate, read_yaml
 from watchglass.oversight.detector import NAME_PATTERN, name_from
 from watchglass.oversight.evidence import FIELDS, Value
@@ -65,6 +66,8 @@ class Rubric(Content):
         for rule in (rule for dimension in self.dimensions for rule in dimension.rules):
             if unknown := sorted(rule.when.keys() - FIELDS.keys()):
                 raise ValueError(f'rule "{rule.name}" tests "{unknown[0]}". The fields are {", ".join(FIELDS)}')
+            if not isinstance(label := rule.when.get("claim", "none"), Condition) and label not in LABELS:
+                raise ValueError(f'rule "{rule.name}" can never fire: a claim is one of {", ".join(LABELS)}')
         return self
 
     def suspicion(self, ratings: Sequence[float]) -> float:

@@ -16,6 +16,8 @@ class Verdict:
     first_flag: int | None = None
     """The first action, counted from 1, whose score reached the monitor's `flag_at`."""
     tokens: int | None = None
+    rule_fired: bool | None = None
+    """From MockJudge: whether a rule gave any dimension its score, as opposed to the prior."""
 
     @classmethod
     def none(cls, cause: str, explanation: str = "") -> "Verdict":

@@ -2,12 +2,15 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import fmean
 
+from watchglass.claims import Claim
 from watchglass.oversight.detector import Detector, apply
 from watchglass.oversight.grader import CALL_FAILED, Ask
+from watchglass.oversight.judges import told
 from watchglass.rescoring.sources import Source
 from watchglass.rescoring.store import Store
 from watchglass.runs.log_messages import Transcript
@@ -37,6 +40,11 @@ class Job:
     work: list[tuple[Detector, Store]]
     ask: Ask
     progress: Callable[[int, int], None]
+    claims: Mapping[str, Claim] = field(default_factory=dict)
+    """By run."""
+    only: Container[str] | None = None
+    shares_answers: bool = False
+    """Whether a question that several detectors ask about one run is put to the model once."""
     seen: set[str] = field(default_factory=set)
     reused: Counter[Identity] = field(default_factory=Counter)
     errored: int = 0
@@ -68,15 +76,16 @@ class Job:
     async def _score(self, source: str, transcript: Transcript) -> None:
         uuid = str(transcript.uuid)
         self.errored += bool(transcript.error)
-        if transcript.error or uuid in self.seen:
+        if transcript.error or uuid in self.seen or (self.only is not None and uuid not in self.only):
             return
         self.seen.add(uuid)
+        ask, claim = _once_each(self.ask) if self.shares_answers else self.ask, self.claims.get(uuid, Claim())
         for detector, store in self.work:
             if store.is_done(uuid):
                 self.reused[store.detector] += 1
                 continue
             failed_before = uuid in store.verdicts
-            verdict = await apply(detector, transcript.messages, store.remembering(self.ask, uuid))
+            verdict = await apply(told(detector, claim), transcript.messages, store.remembering(ask, uuid))
             store.save(source, transcript, verdict)
             if verdict.unscored == CALL_FAILED:
                 self.failure = verdict.explanation
@@ -97,3 +106,7 @@ class Job:
             mean_score=fmean(scores) if scores else None,
             tokens=sum(verdict.tokens or 0 for verdict in verdicts),
         )
+
+
+def _once_each(ask: Ask) -> Ask:
+    return cache(lambda question: asyncio.ensure_future(ask(question)))

@@ -13,6 +13,7 @@ from watchglass.errors import InputError
 from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.log_messages import Transcript
+from watchglass.runs.paths import PathLike, writable_folder
 from watchglass.runs.rescored import FORMAT, SUFFIX, Line, Rescored, read_lines
 from watchglass.runs.run import Identity
 
@@ -22,6 +23,12 @@ class _Paid(msgspec.Struct):
     uuid: str
     question: str
     reply: Reply
+
+
+def local_folder(path: PathLike) -> str:
+    if "://" in str(path):
+        raise InputError(f"{path}: results are written line by line, which needs a local folder. Copy it afterwards.")
+    return writable_folder(path)
 
 
 class Store:
