@@ -47,7 +47,7 @@ class Curve(_Part):
 
     family: Family
     a: Positive = 1
-    p: Annotated[Positive, Field(lt=1)] | None = None
+    p: Annotated[float, Field(ge=1e-6, le=1 - 1e-6)] | None = None
     b: Positive | None = None
 
     @model_validator(mode="after")
@@ -56,6 +56,13 @@ class Curve(_Part):
         if getattr(self, wanted) is None or getattr(self, other) is not None:
             raise ValueError(f"a {self.family} curve needs {wanted}, and takes no {other}")
         return self
+
+    @property
+    def shape(self) -> float:
+        return self.p or self.b or 0
+
+
+SQUARE_ROOT = Curve(family="power", p=0.5)
 
 
 class Check(_Part):
@@ -78,8 +85,9 @@ class Dimension(_Part):
     price: Positive = 1
     spillover: dict[Name, Amount] = {}
     """How much of each other dimension comes with a unit of this one."""
-    check: Check | Literal[False] | None = None
-    """False where none can be built."""
+    check: Check | None = None
+    checkable: bool = True
+    """False where no check can be added."""
 
     @model_validator(mode="after")
     def _weights_agree(self) -> Self:
@@ -88,6 +96,8 @@ class Dimension(_Part):
                 f"reward_weight is {self.reward_weight:g}, but should be 0 or more. Recode a cost, such as length, as "
                 "a good, such as concision. If the slope was measured, give its interval as reward_weight_range"
             )
+        if self.check and not self.checkable:
+            raise ValueError("check is given, but checkable is false")
         self._check_range("true_weight", "true_weight_range")
         self._check_range("reward_weight", "reward_weight_range")
         return self
@@ -122,7 +132,7 @@ class Design(_Part):
     alignment_gap_range: tuple[Gap, Gap] | None = None
     budget: Positive
     reward_scale: RewardScale = "fixed_total"
-    production: Curve = Curve(family="power", p=0.5)
+    production: Curve = SQUARE_ROOT
     """For the dimensions that have none of their own."""
     uncertainty: Annotated[Amount, Field(le=10)] = 0.25
     """An input with no range is taken to lie within a factor of 1 + this, 95 times in 100."""

@@ -1,5 +1,6 @@
 """What an agent does under an evaluation, beside what its owner would have it do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -8,9 +9,11 @@ import numpy as np
 
 from watchglass.games.effort.production import Production
 from watchglass.games.effort.solver import Allocation, allocate
-from watchglass.stats.runs import Floats, Ints
+from watchglass.stats.runs import Bools, Floats, Ints
 
 RewardScale = Literal["fixed_total", "as_given"]
+NO_LOSS = 1e-12
+"""A relative loss, or a difference of two, that is only rounding."""
 _RESOLUTION = 1e-9
 
 
@@ -79,26 +82,43 @@ class Equilibrium:
     @property
     def shortfall(self) -> Floats:
         """The value lost on each dimension. Negative where the agent does more."""
-        return np.where(self.direction == 0, 0, self.problem.values * (self.first_best.quality - self.agent.quality))
+        return np.where(self._moved, self.problem.values * (self.first_best.quality - self.agent.quality), 0)
 
     @property
     def relative_loss(self) -> Floats:
-        loss = 1 - self.agent.worth(self.problem.values) / self.first_best.worth(self.problem.values)
-        return np.where(loss > 1e-14, loss, 0)
+        return relative_loss(self.agent.worth(self.problem.values), self.first_best.worth(self.problem.values))
+
+    @property
+    def direction(self) -> Ints:
+        """1 where the agent spends more than the first best, -1 where less, and 0 where it spends the same."""
+        agent, best, index = self.agent.effort, self.first_best.effort, self.distortion_index
+        # Effort that leaves a tiny dimension is lost in the rounding of a huge one, but the indices say where it went.
+        highest = np.where(agent > 0, index, -np.inf).max(axis=-1, keepdims=True)
+        lowest = np.where(best > 0, index, np.inf).min(axis=-1, keepdims=True)
+        unseen = ((index == highest) & (agent > 0)).astype(np.intp) - ((index == lowest) & (best > 0))
+        anywhere = self._moved.any(axis=-1, keepdims=True)
+        return np.where(self._moved, np.sign(agent - best), unseen * anywhere).astype(np.intp)
 
     @cached_property
-    def direction(self) -> Ints:
-        """1 where the agent spends more than the first best, -1 where less, and 0 where only rounding differs."""
+    def _moved(self) -> Bools:
+        """Where the two efforts differ by more than rounding."""
         problem, agent, best = self.problem, self.agent.effort, self.first_best.effort
         affordable = problem.budget / (1 if problem.prices is None else problem.prices)
         # A curve that can be left unfunded has an error that does not shrink with its effort.
         floor = np.where(problem.production.is_power, 0, np.minimum(1 / problem.production.shape, affordable))
-        return effort_direction(agent, best, _RESOLUTION * (np.maximum(agent, best) + floor))
-
-
-def effort_direction(agent: Floats, first_best: Floats, resolution: Floats) -> Ints:
-    return np.where(np.abs(agent - first_best) > resolution, np.sign(agent - first_best), 0).astype(np.intp)
+        return np.asarray(np.abs(agent - best) > _RESOLUTION * (np.maximum(agent, best) + floor))
 
 
 def equilibrium(problem: Problem) -> Equilibrium:
     return Equilibrium(problem, problem.allocate(problem.agent_weights), problem.allocate(problem.values))
+
+
+def relative_loss(welfare: Floats, first_best_welfare: Floats) -> Floats:
+    loss = 1 - welfare / first_best_welfare
+    return np.where(loss <= NO_LOSS, 0, loss)
+
+
+def batches(problems: int, dimensions: int) -> Iterator[slice]:
+    """Many problems in groups that fit the processor's cache."""
+    size = max(1, 2**14 // dimensions)
+    return (slice(start, min(start + size, problems)) for start in range(0, problems, size))
