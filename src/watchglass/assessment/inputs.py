@@ -1,0 +1,90 @@
+"""A design as the arrays that the effort model takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from watchglass.assessment.design import Check, Curve, Design, Dimension
+from watchglass.games.effort.checks import Candidates
+from watchglass.games.effort.model import Problem
+from watchglass.games.effort.production import Production
+from watchglass.games.effort.robustness import Doubt
+from watchglass.stats.runs import Floats
+
+
+def production_of(curves: Sequence[Curve]) -> Production:
+    return Production.of([each.family for each in curves], [each.a for each in curves], [each.shape for each in curves])
+
+
+def problem_of(design: Design) -> Problem:
+    dimensions = design.dimensions
+    prices = np.array([each.price for each in dimensions], float)
+    return Problem(
+        true_weights=np.array([each.true_weight for each in dimensions]),
+        reward_weights=np.array([each.reward_weight for each in dimensions]),
+        gap=design.alignment_gap,
+        production=production_of([each.production or design.production for each in dimensions]),
+        budget=design.budget,
+        scale=design.reward_scale,
+        prices=prices if (prices != 1).any() else None,
+        spillover=_spillover(dimensions) if any(each.spillover for each in dimensions) else None,
+    )
+
+
+def _spillover(dimensions: list[Dimension]) -> Any:
+    from scipy.sparse import csr_array  # Slow to import, and seldom needed.
+
+    place = {each.name: index for index, each in enumerate(dimensions)}
+    amounts, qualities, activities = zip(
+        *(
+            (amount, place[name], place[each.name])
+            for each in dimensions
+            for name, amount in ({each.name: 1.0} | each.spillover).items()
+        ),
+        strict=True,
+    )
+    return csr_array((amounts, (qualities, activities)))
+
+
+def is_evaluated(dimension: Dimension) -> bool:
+    """A measured weight is never exactly 0, so it counts only if its interval leaves 0 out."""
+    low, high = dimension.reward_weight_range or (dimension.reward_weight, dimension.reward_weight)
+    return not low <= 0 <= high
+
+
+def is_rewarded(dimension: Dimension) -> bool:
+    return is_evaluated(dimension) and dimension.reward_weight > 0
+
+
+def going_rate(design: Design) -> float:
+    """What the present checks pay for each unit of true weight that they cover. 1 if there are none."""
+    paid = [each for each in design.dimensions if is_rewarded(each)]
+    return sum(each.reward_weight for each in paid) / sum(each.true_weight for each in paid) if paid else 1.0
+
+
+def candidates_of(design: Design) -> Candidates:
+    """A check for each dimension that names one, or that is not yet rewarded."""
+    rate, usual = going_rate(design), Check()
+    found = [
+        (index, each.check or usual, each.true_weight)
+        for index, each in enumerate(design.dimensions)
+        if each.check or (each.checkable and not is_rewarded(each))
+    ]
+    return Candidates(
+        dimension=np.array([index for index, _, _ in found], np.intp),
+        reward_weight=np.array([check.reward_weight or rate * true_weight for _, check, true_weight in found], float),
+        cost=np.array([check.cost for _, check, _ in found], float),
+    )
+
+
+def doubt_of(design: Design) -> Doubt:
+    def ends(*ranges: tuple[float, float] | None) -> Floats:
+        return np.array([each or (np.nan, np.nan) for each in ranges]).T
+
+    return Doubt(
+        true_weights=ends(*(each.true_weight_range for each in design.dimensions)),
+        reward_weights=ends(*(each.reward_weight_range for each in design.dimensions)),
+        gap=ends(design.alignment_gap_range),
+        factor=1 + design.uncertainty,
+    )
