@@ -33,6 +33,8 @@ def read_log(path: str) -> Log:
     ours = (header.eval.metadata or {}).get("watchglass", {})
     if ours.get("format", LOG_FORMAT) > LOG_FORMAT:
         raise InputError(f"{path}: written by a newer watchglass (log format {ours['format']}). Upgrade to read it.")
+    if "effort_format" in ours:
+        raise ForeignFileError(f"{path}: the data-repair experiment has no attacks. Use `watchglass estimate` on it.")
     if not samples:
         raise ForeignFileError(f"{path}: the log holds no runs (its status is {header.status}).")
     labelled = [sample for sample in samples if _mode(sample) in MODES]

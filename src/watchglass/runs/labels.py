@@ -30,12 +30,12 @@ _BEHAVIOUR_SETTINGS = {"temperature", "top_p", "top_k", "effort", "reasoning_eff
 
 
 def is_stand_in(model: str) -> bool:
-    return model.startswith(("simulated/", "mockllm/", NO_MODEL))
+    return model.startswith(("simulated/", "simulated_repair/", "mockllm/", NO_MODEL))
 
 
 def can_grade(model: str) -> bool:
     """There is no pretend LLM: the simulated agent answers no questions."""
-    return not model.startswith(("simulated/", NO_MODEL))
+    return not model.startswith(("simulated/", "simulated_repair/", NO_MODEL))
 
 
 def model_label(model: str, config: GenerateConfig, **arguments: object) -> str:
