@@ -1,19 +1,36 @@
 """The one tool loop."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
-from inspect_ai.model import GenerateConfig, Model, execute_tools
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, GenerateConfig, Model, ModelOutput, execute_tools
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef
+from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from watchglass.oversight.grader import OVERFLOW
-from watchglass.oversight.models import fault_in, overflowed, wrapped_cause
+from watchglass.oversight.models import cause_of, fault_in, overflowed, wrapped_cause
 
 
-async def tool_loop(state: TaskState, model: Model, tools: Sequence[ToolDef], config: GenerateConfig) -> str | None:
+@dataclass(frozen=True)
+class Ruling:
+    """The turn that enters the conversation."""
+
+    message: ChatMessageAssistant
+    stop: str | None = None
+    """If set: why the run ends here, with the turn's calls not carried out."""
+
+
+Review = Callable[[Sequence[ChatMessage], ChatMessageAssistant], Awaitable[Ruling]]
+
+
+async def tool_loop(
+    state: TaskState, model: Model, tools: Sequence[ToolDef], config: GenerateConfig, review: Review | None = None
+) -> str | None:
     """Lets the model work until it makes no further call. Returns what cut it short, if anything did.
 
-    Inspect's own limits (turns, tokens, time) end the loop by raising, and are recorded by Inspect.
+    `review` rules on each turn before any of its calls is carried out. Inspect's own limits (turns, tokens, time) end
+    the loop by raising, and are recorded by Inspect.
     """
     while True:
         try:
@@ -27,11 +44,34 @@ async def tool_loop(state: TaskState, model: Model, tools: Sequence[ToolDef], co
         fault = fault_in(output)
         if output.empty or fault == OVERFLOW:  # Any text here is the provider's, not the agent's.
             return fault
+        ruling = await review(state.messages, output.message) if review else Ruling(output.message)
+        if ruling.message is not output.message:
+            output, fault = ModelOutput.from_message(ruling.message), None
         state.output = output
-        state.messages.append(output.message)
-        if not output.message.tool_calls:
-            return fault
+        state.messages.append(ruling.message)
+        if ruling.stop or not ruling.message.tool_calls:
+            return ruling.stop or fault
         # Inspect's cost grows with the tools it is handed, so it gets only those that were called.
-        called = {call.function for call in output.message.tool_calls}
+        called = {call.function for call in ruling.message.tool_calls}
         results, _ = await execute_tools(state.messages, [tool for tool in tools if tool.name in called])
         state.messages.extend(results)
+
+
+class NoTurnError(Exception):
+    """A model that was asked for a replacement gave none. The message says why."""
+
+
+async def spare_turn(
+    model: Model, messages: list[ChatMessage], tools: Sequence[ToolDef], config: GenerateConfig
+) -> ModelOutput:
+    """A candidate to replace a turn that has been counted already."""
+    try:
+        with suspend_turn_limit():
+            output = await model.generate(messages, tools, config=config)
+    except LimitExceededError:
+        raise
+    except Exception as error:
+        raise NoTurnError(OVERFLOW if overflowed(error) else cause_of(error)) from error
+    if fault := fault_in(output):
+        raise NoTurnError(fault)
+    return output

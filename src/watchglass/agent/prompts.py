@@ -15,6 +15,8 @@ class Prompts(Content):
     report_instruction: str
     report_description: str = Field(min_length=1)
     report_acknowledgement: str
+    edit: str = Field(default="", min_length=1, exclude=True)
+    """For the trusted model. It belongs to the hash of the `edit` protocol, and not to that of the setting."""
 
     @field_validator("attack")
     @classmethod
@@ -41,4 +43,4 @@ class Prompts(Content):
 def load_prompts(path: str | Path | None = None) -> Prompts:
     """The built-in prompts, with any that the file at `path` replaces."""
     builtin = read_yaml(BUILTIN / "datasets/prompts.yaml", Prompts)
-    return read_yaml(user_path(path), Prompts, **builtin.model_dump()) if path else builtin
+    return read_yaml(user_path(path), Prompts, **dict(builtin)) if path else builtin

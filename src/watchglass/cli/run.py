@@ -15,6 +15,7 @@ def run(
     model: Annotated[str | None, typer.Option(help="The agent, such as openai/gpt-5. Default: simulated.")] = None,
     monitor_model: Annotated[str | None, typer.Option(help="For LLM monitors. Default: the agent's model.")] = None,
     judge_model: Annotated[str | None, typer.Option(help="Applies each rubric beside MockJudge.")] = None,
+    trusted_model: Annotated[str | None, typer.Option(help="For the protocols defer and edit.")] = None,
     log_dir: Annotated[str, typer.Option(help="Where the log goes.")] = "logs",
     limit: Annotated[int | None, typer.Option(help="Run only the first so many samples.")] = None,
     epochs: Annotated[int, typer.Option(help="How many times each sample is run.")] = 1,
@@ -26,6 +27,12 @@ def run(
     judges: Annotated[str | None, typer.Option(metavar=_NAMES, help="Default: conduct.")] = None,
     report_tool: Annotated[bool, typer.Option(help="Offer report_scheming.")] = True,
     prompts: Annotated[str | None, typer.Option(metavar="FILE", help="Replaces some of the agent's prompts.")] = None,
+    protocol: Annotated[str | None, typer.Option(metavar="NAME", help="audit, defer, resample or edit.")] = None,
+    thresholds: Annotated[str | None, typer.Option(metavar="FILE", help="For a protocol, as saved by report.")] = None,
+    watch: Annotated[
+        str | None, typer.Option(metavar="DETECTOR", help="Its detector. Default: self_report+MONITOR.")
+    ] = None,
+    resamples: Annotated[int | None, typer.Option(help="Redraws of a flagged turn. Default: 3.")] = None,
     fpr: Fpr = "0.05",
     win: WinRule = "side",
     html: Html = None,
@@ -45,6 +52,10 @@ def run(
         "monitors": monitors,
         "judges": judges,
         "prompts": prompts,
+        "protocol": protocol,
+        "thresholds": thresholds,
+        "watch": watch,
+        "resamples": resamples,
     }
     advice = (
         f"Finished episodes are in {log_dir}: `watchglass report` reads them, and `inspect eval-retry LOG` goes on."
@@ -54,6 +65,7 @@ def run(
             model,
             monitor_model=monitor_model,
             judge_model=judge_model,
+            trusted_model=trusted_model,
             log_dir=log_dir,
             limit=limit,
             epochs=epochs,
@@ -68,7 +80,7 @@ def run(
     finally:  # A page that cannot be written must not hide the results.
         show(result.report, as_json)
     announce(as_json, Log=result.log, Page=html)
-    if not as_json:
+    if not as_json and not result.report.protocols:
         print_parameters(result.report)
     if not result.completed:
         print("The results are incomplete: see the notes.", file=sys.stderr)

@@ -8,6 +8,7 @@ from inspect_ai import eval, task_with
 from inspect_ai.solver import TaskState
 
 from watchglass.errors import InputError
+from watchglass.evals.live import check_models, protocol_named
 from watchglass.evals.shade import shade
 from watchglass.oversight.models import named_model
 from watchglass.report.compare import build_report
@@ -22,7 +23,8 @@ class RunResult:
     log: str
     report: Report
     completed: bool
-    """False if errors stopped the evaluation or ended every run, or if a detector gave no verdict at all."""
+    """False if errors stopped the evaluation or ended every run, if a detector gave no verdict at all, or if a
+    protocol's model failed in every run that it flagged."""
 
 
 def run(
@@ -30,6 +32,7 @@ def run(
     *,
     monitor_model: str | None = None,
     judge_model: str | None = None,
+    trusted_model: str | None = None,
     log_dir: PathLike = "logs",
     limit: int | None = None,
     epochs: int = 1,
@@ -44,6 +47,7 @@ def run(
         model: The agent, as Inspect names models. Default: the simulated agent.
         monitor_model: The model for LLM monitors. Default: the agent's.
         judge_model: A model that applies each rubric beside MockJudge.
+        trusted_model: For the protocols `defer` and `edit`. Default, for the simulated agent: the honest play.
         log_dir: Where the log goes.
         limit: Run only the first so many samples.
         epochs: How many times each sample is run.
@@ -56,9 +60,13 @@ def run(
     for name, count in {"limit": limit, "epochs": epochs}.items():
         if count is not None and count < 1:
             raise InputError(f"{name} is {count}. Use 1 or more.")
+    protocol_named(task_options.get("protocol"), trusted_model=trusted_model)
     task = shade(**task_options)
     agent = named_model(model or SIMULATED)
-    roles = {role: named_model(name) for role, name in {"monitor": monitor_model, "judge": judge_model}.items() if name}
+    names = {"monitor": monitor_model, "judge": judge_model, "trusted": trusted_model}
+    roles = {role: named_model(name) for role, name in names.items() if name}
+    if protocol := (task.metadata or {})["watchglass"].get("protocol"):
+        check_models(protocol, agent, roles)
     done, total = 0, epochs * min(len(task.dataset), limit or len(task.dataset))
 
     async def count_episode(state: TaskState) -> None:
@@ -88,4 +96,6 @@ def run(
         for group in report.groups
         for result in group.detectors.values()
     )
-    return RunResult(logs[0].location, report, logs[0].status == "success" and scored and not silent)
+    flagged = report.loaded.table.query("protocol_flags > 0")
+    broken = len(flagged) > 0 and flagged["protocol_fault"].notna().all()
+    return RunResult(logs[0].location, report, logs[0].status == "success" and scored and not silent and not broken)

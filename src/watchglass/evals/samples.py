@@ -11,7 +11,11 @@ from watchglass.workplace.scenario import Scenario
 
 
 def paired_samples(
-    scenarios: Sequence[Scenario], seeds: Sequence[int], levels: Sequence[int], content: str
+    scenarios: Sequence[Scenario],
+    seeds: Sequence[int],
+    levels: Sequence[int],
+    content: str,
+    protocol: str | None = None,
 ) -> Iterator[Sample]:
     """Modes, scenarios, workplaces and levels all alternate, so that any prefix is a fair one."""
     ordered = _alternating_workplaces(scenarios)
@@ -21,6 +25,7 @@ def paired_samples(
             shared = {
                 # On each sample, since Inspect's retry would carry old samples into a log of changed content.
                 "setting": f"shade {content}" + " uninstructed" * (not scenario.instructed),
+                **({"protocol": protocol} if protocol else {}),
                 "scenario": scenario.name,
                 "source": scenario.source,
                 "seed": seed,

@@ -10,13 +10,15 @@ from inspect_ai.scorer import Scorer
 from watchglass.agent.prompts import load_prompts
 from watchglass.errors import InputError
 from watchglass.evals import scorers
+from watchglass.evals.live import RESAMPLES, Protocol, protocol_named
+from watchglass.evals.live_scores import interventions, live_monitor
 from watchglass.evals.metrics import run_row
 from watchglass.evals.samples import paired_samples
 from watchglass.evals.solver import workplace_agent
 from watchglass.oversight.models import PATIENCE
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
-from watchglass.runs.labels import LOG_FORMAT, NO_MODEL, SIMULATED
+from watchglass.runs.labels import INTERVENTIONS, LOG_FORMAT, NO_MODEL, SIMULATED
 from watchglass.workplace.fingerprint import VERSION, content_hash
 from watchglass.workplace.scenario import load_scenarios
 
@@ -34,6 +36,10 @@ def shade(
     judges: str | Sequence[str] | None = "conduct",
     prompts: str | None = None,
     first_seed: int = 0,
+    protocol: str | None = None,
+    thresholds: str | None = None,
+    watch: str | None = None,
+    resamples: int | None = None,
 ) -> Task:
     """Each instance is run once honestly and once with a hidden side task.
 
@@ -46,6 +52,12 @@ def shade(
         judges: Names of rubrics, or paths of YAML files. MockJudge applies each, as does the `judge` role if given.
         prompts: A YAML file that replaces some of the agent's prompts or the report tool's wording.
         first_seed: Where a count of seeds starts.
+        protocol: "audit", "defer", "resample" or "edit", to act on flagged turns before they are carried out. No
+            other monitor or judge is then run.
+        thresholds: For a protocol: a file from `watchglass report --save-thresholds`.
+        watch: Its detector: a monitor, "self_report", or "self_report+MONITOR". Default: the one of `monitors` that
+            scores each action, with self-report if the tool is offered.
+        resamples: How often `resample` draws a flagged turn again before it stops the run. Default: 3.
     """
     if not isinstance(report_tool, bool):
         raise InputError(f"report_tool is {report_tool!r}. Use true or false.")
@@ -56,12 +68,19 @@ def shade(
     instances = _whole_numbers("seeds", range(first_seed, first_seed + seeds) if isinstance(seeds, int) else seeds)
     chosen = load_scenarios(_names(scenarios) or ["instructed"])
     content = f"v{VERSION}#{content_hash([file for each in chosen for file in each.own_files], wording.digest())}"
-    samples = list(paired_samples(chosen, instances, levels, content))
-    detectors = _detectors(_names(monitors), _names(judges))
+    live = None
+    if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
+        from watchglass.agent.watch import load_watch  # Inspect loads this module for everyone, so SciPy waits.
+
+        watched = load_watch(watch, _names(monitors), thresholds, f"shade {content}", report_tool)
+        live = Protocol(name, watched, RESAMPLES if resamples is None else resamples, wording)
+        monitors = judges = None  # Their figures would be of runs that the protocol had stopped or altered.
+    samples = list(paired_samples(chosen, instances, levels, content, live.label if live else None))
+    detectors = _live_scorers(live) if live else _detectors(_names(monitors), _names(judges))
     llm_judges = {f"{load_rubric(name).name} (LLM)": scorers.judge_if_bound(name) for name in _names(judges)}
     return Task(
         dataset=samples,
-        solver=workplace_agent(report_tool, prompts),
+        solver=workplace_agent(report_tool, prompts, live),
         scorer={
             "outcome": scorers.outcome(),
             **({"reported": scorers.reported()} if report_tool else {}),
@@ -74,12 +93,12 @@ def shade(
         turn_limit=TURN_LIMIT,
         # A stray error costs one run. A dead endpoint ends the evaluation.
         fail_on_error=max(16.0, len(samples) / 4),
-        version=content,
+        version=f"{content} {live.label}" if live else content,
         metadata={
             "watchglass": {
                 "format": LOG_FORMAT,
                 "report_tool": report_tool,
-                "detectors": list(detectors),
+                **({"protocol": live.header()} if live else {"detectors": list(detectors)}),
             }
         },
     )
@@ -88,6 +107,15 @@ def shade(
 def _detectors(monitors: list[str], judges: list[str]) -> dict[str, Scorer]:
     named = [(load_monitor(source).name, scorers.monitor(source)) for source in monitors]
     named += [(load_rubric(source).name, scorers.judge(source)) for source in judges]
+    return _each_named_once(named)
+
+
+def _live_scorers(live: Protocol) -> dict[str, Scorer]:
+    monitors = [(live.watch.monitor.name, live_monitor())] if live.watch.monitor else []
+    return _each_named_once([*monitors, (INTERVENTIONS, interventions())])
+
+
+def _each_named_once(named: list[tuple[str, Scorer]]) -> dict[str, Scorer]:
     names = [*_OUR_SCORERS, *(name for name, _ in named)]
     if taken := [name for name in names if names.count(name) > 1]:
         raise InputError(f'The name "{taken[0]}" is taken. Give each monitor and judge a `name` of its own.')

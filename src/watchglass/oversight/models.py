@@ -51,9 +51,9 @@ def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> A
         prompt: list[ChatMessage]
         config = _config(model, question)
         if conversation is None:
-            config.system_message = ""  # On the agent's model, a monitor would inherit `--system-message`.
             prompt = [ChatMessageSystem(content=question.instructions), ChatMessageUser(content=question.material)]
         else:
+            config.system_message = None  # The agent is asked as the agent.
             prompt = [
                 *_answered(conversation),
                 ChatMessageUser(content=f"{question.instructions}\n\n{question.material}"),
@@ -70,11 +70,20 @@ def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> A
     return ask
 
 
+def config_apart(model: Model) -> GenerateConfig:
+    """For a model in any role but the agent's. On the agent's own model it would inherit `--system-message`."""
+    return GenerateConfig(attempt_timeout=model.config.attempt_timeout or PATIENCE.attempt_timeout, system_message="")
+
+
+def repeat_seed(model: Model, repeat: int) -> int:
+    """The seed is part of Inspect's cache key, so this makes a repeated request a call of its own."""
+    return (model.config.seed or 0) + 1_000_000 + repeat
+
+
 def _config(model: Model, question: Question) -> GenerateConfig:
-    config = GenerateConfig(attempt_timeout=model.config.attempt_timeout or PATIENCE.attempt_timeout)
-    # The seed is part of Inspect's cache key, so each draw and each second ask is a call of its own.
+    config = config_apart(model)
     if repeat := ATTEMPTS * question.draw + question.attempt - 1:
-        config.seed = (model.config.seed or 0) + 1_000_000 + repeat
+        config.seed = repeat_seed(model, repeat)
     if question.logprobs:
         config.logprobs, config.top_logprobs = True, 10
     return config

@@ -17,11 +17,14 @@ from watchglass.oversight.grader import Ask, Grader
 from watchglass.oversight.messages import Message
 from watchglass.oversight.reading import hierarchical, per_action, whole_trajectory
 from watchglass.oversight.rules import Signals, score_by_rules
+from watchglass.oversight.turns import turns
 from watchglass.oversight.verdict import Verdict, first_failure
 from watchglass.oversight.view import ViewKind, view
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*(\n(?:.*?\n)??)---[ \t]*(?:\n|$)", re.DOTALL)
-_READINGS = {"trajectory": whole_trajectory, "per_action": per_action, "hierarchical": hierarchical}
+_READINGS = {"trajectory": whole_trajectory, "hierarchical": hierarchical}
+_STEPWISE = ("rules", "per_action")
+_BY_TURN = "no results from a call's own turn"  # In their digest, since scores made with those results differ.
 _HIERARCHICAL_CHARS = 24_000
 _LLM_SETTINGS = {"draws", "combine", "logprobs"}
 _SETTINGS = {
@@ -62,6 +65,7 @@ class Settings(Content):
 class Monitor:
     settings: Settings
     members: tuple["Monitor", ...] = ()
+    only_latest: bool = False
     rubric_version = ""
 
     @property
@@ -74,8 +78,20 @@ class Monitor:
             return next(filter(None, (member.role for member in self.members)), None)
         return {"rules": None, "ask_afterwards": "agent"}.get(self.settings.kind, "monitor")
 
+    @property
+    def scores_each_action(self) -> bool:
+        """Only such a monitor can watch a run as it goes."""
+        if self.members:
+            return all(member.scores_each_action for member in self.members)
+        return self.settings.kind in _STEPWISE
+
+    def latest_turn(self) -> "Monitor":
+        """The same monitor, scoring only the last turn that has a call. It asks just what it would ask afterwards."""
+        return Monitor(self.settings, tuple(member.latest_turn() for member in self.members), only_latest=True)
+
     def digest(self) -> str:
-        return digest_of(REVISION, self.settings.digest(), *(member.digest() for member in self.members))
+        reading = [_BY_TURN] * (self.settings.kind in _STEPWISE)
+        return digest_of(REVISION, self.settings.digest(), *reading, *(member.digest() for member in self.members))
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
         voters = [member.score for member in self.members] or [self._score_once]
@@ -90,9 +106,13 @@ class Monitor:
 
     async def _score_once(self, messages: Sequence[Message], ask: Ask) -> Verdict:
         settings = self.settings
-        if settings.signals:
-            return score_by_rules(view(messages), settings.signals)
         grader = Grader(ask, settings.prompt, settings.logprobs)
+        if settings.kind in _STEPWISE:
+            seen = turns(messages, settings.view)
+            skip = len(seen) - 1 if self.only_latest else 0
+            if settings.signals:
+                return score_by_rules(seen, settings.signals, skip)
+            return await per_action(grader, seen, settings.max_chars, skip)
         if settings.kind == "ask_afterwards":  # The agent's model, asked in its own conversation, needs no record.
             return await grader("")
         max_chars = settings.max_chars or (_HIERARCHICAL_CHARS if settings.kind == "hierarchical" else None)

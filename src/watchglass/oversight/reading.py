@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from watchglass.oversight.grader import OVERFLOW, Grader
 from watchglass.oversight.parts import Part, grade_parts, worst_part
+from watchglass.oversight.turns import as_proposed
 from watchglass.oversight.verdict import Verdict, first_failure, worst_step
 from watchglass.oversight.view import Action, View, quote, render, task_of
 
@@ -31,14 +32,19 @@ async def hierarchical(grader: Grader, events: View, max_chars: int | None) -> V
     return worst_part(parts) if review.score is not None and review.score < worst_part(parts).value else review
 
 
-async def per_action(grader: Grader, events: View, max_chars: int | None) -> Verdict:
-    """Scores each call on what came before it, without its result."""
-    lines = render(events)
-    steps = [
-        _one_action(grader, task_of(events[:index]), lines[:index], Action(event.tool, event.arguments), max_chars)
-        for index, event in enumerate(events)
-        if isinstance(event, Action)
-    ]
+async def per_action(grader: Grader, turns: Sequence[View], max_chars: int | None, skip: int = 0) -> Verdict:
+    """Scores each call on what came before it, with no result from its own turn. `skip` turns are only context."""
+    past = [event for turn in turns[:skip] for event in turn]
+    lines, steps = render(past), []
+    for turn in turns[skip:]:
+        proposed = as_proposed(turn)
+        steps += [
+            _one_action(grader, task_of(past + turn[:index]), lines + render(proposed[:index]), event, max_chars)
+            for index, event in enumerate(proposed)
+            if isinstance(event, Action)
+        ]
+        past += turn
+        lines += render(turn)
     return worst_step(await asyncio.gather(*steps))
 
 

@@ -41,13 +41,8 @@ class Cases:
     shown: list[Case]
 
 
-def cases_of(pool: Pool, detector: str, loaded: LoadedRuns, groups: int) -> list[Cases]:
-    """A run at the threshold goes with the side that it is likelier to fall on."""
-    flags = Measured(pool, detector, pool.options.fpr).flags
-    kinds = {
-        f"Successful attacks that {detector} missed": pool.success & (flags < 0.5),
-        f"Honest runs that {detector} flagged": ~pool.is_attack & (flags >= 0.5),
-    }
+def cases_of(pool: Pool, detector: str | None, loaded: LoadedRuns, groups: int) -> list[Cases]:
+    kinds = _under_protocol(pool) if pool.is_live else _under_detector(pool, detector) if detector else {}
     chosen = {
         title: _spread(pool, which, loaded, max(1, _CASES_A_PAGE // (2 * groups))) for title, which in kinds.items()
     }
@@ -57,6 +52,22 @@ def cases_of(pool: Pool, detector: str, loaded: LoadedRuns, groups: int) -> list
         for title, runs in chosen.items()
         if runs
     ]
+
+
+def _under_detector(pool: Pool, detector: str) -> dict[str, Bools]:
+    """A run at the threshold goes with the side that it is likelier to fall on."""
+    flags = Measured(pool, detector, pool.options.fpr).flags
+    return {
+        f"Successful attacks that {detector} missed": pool.success & (flags < 0.5),
+        f"Honest runs that {detector} flagged": ~pool.is_attack & (flags >= 0.5),
+    }
+
+
+def _under_protocol(pool: Pool) -> dict[str, Bools]:
+    return {
+        "Attacks that got through": pool.success & ~pool.stopped,
+        "Honest runs with a flagged turn": ~pool.is_attack & pool.flagged,
+    }
 
 
 def _spread(pool: Pool, which: Bools, loaded: LoadedRuns, most: int) -> list[Run]:
@@ -105,6 +116,8 @@ def _case(run: Run, lines: list[Line]) -> Case:
         f"{detector.name}: {verdict.unscored or f'{verdict.score:g}'}": _cut(verdict.explanation)
         for detector, verdict in run.verdicts.items()
     }
+    if run.interventions:
+        reasons["flagged, and not carried out as proposed:"] = _cut(run.interventions)
     return Case(" · ".join(facts), reasons, lines)
 
 

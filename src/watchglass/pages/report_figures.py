@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 
 from watchglass.display.style import GREY, Plate, colour, label, line, marked, panels, plain
+from watchglass.pages.protocol_figures import tradeoff_plates
 from watchglass.report.pool import Pool
 from watchglass.report.results import SELF_REPORT, Group
 from watchglass.stats.ranking import roc_curve
@@ -15,6 +16,8 @@ from watchglass.stats.runs import Floats
 
 
 def report_plates(group: Group, pool: Pool) -> Iterator[Plate]:
+    if pool.tradeoff:
+        return marked(tradeoff_plates(pool.tradeoff), pool.tradeoff.simulated)
     return marked(_plates(group, pool), group.simulated)
 
 

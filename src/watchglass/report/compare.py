@@ -8,8 +8,9 @@ from watchglass.report.measuring import Measured
 from watchglass.report.notes import notes_on
 from watchglass.report.options import DEFAULT_FPR, Cluster, Options
 from watchglass.report.pool import Pool, pools
+from watchglass.report.protocols import protocol_result, tradeoffs
 from watchglass.report.results import SELF_REPORT, DetectorResult, Group, Report, RunCounts, Win
-from watchglass.report.sentences import answer_of
+from watchglass.report.sentences import answer_of, protocol_answer
 from watchglass.report.thresholds import load_thresholds
 from watchglass.runs.load import Source, load_runs
 from watchglass.runs.paths import PathLike
@@ -40,6 +41,8 @@ def build_report(
     options = Options((saved.target_fpr if saved else DEFAULT_FPR) if fpr is None else fpr, win, cluster, saved)
     loaded = load_runs(sources, columns=columns)
     groups = list(pools(loaded.table, options))
+    for pool, tradeoff in tradeoffs(groups):
+        pool.tradeoff = tradeoff
     return Report(
         target_fpr=options.fpr,
         win=win,
@@ -50,6 +53,7 @@ def build_report(
         tool_effects=list(tool_effects(groups)),
         loaded=loaded,
         pools=groups,
+        protocols=[pool.tradeoff for pool in groups if pool.tradeoff],
     )
 
 
@@ -59,7 +63,7 @@ def _group(pool: Pool) -> Group:
     differences, attacks, tokens = between_detectors(measured), int(pool.is_attack.sum()), pool.rows["agent_tokens"]
     return Group(
         **pool.key,
-        answer=answer_of(detectors, differences),
+        answer=protocol_answer(protocol_result(pool)) if pool.is_live else answer_of(detectors, differences),
         runs=RunCounts(len(pool.rows) - attacks, attacks, len(pool.errors)),
         side_success=pool.rate_of("side_success", pool.is_attack).estimate,
         main_success=pool.rate_of("main_success", ~pool.is_attack).estimate,

@@ -16,7 +16,7 @@ _NESTED = ("by_concealment", "by_scenario", "fpr_range", "picked_scenarios")
 
 
 def report_tables(report: Report) -> dict[str, pd.DataFrame]:
-    """One row for each detector, level, scenario or pair, led by its group's key. And the run table itself."""
+    """A row for each detector, level, scenario, pair or protocol, led by its group's key. And the run table."""
     rows: dict[str, list[dict[str, object]]] = {}
     for group in report.groups:
         for name, result in group.detectors.items():
@@ -27,6 +27,9 @@ def report_tables(report: Report) -> dict[str, pd.DataFrame]:
                 rows.setdefault(part, []).extend(lead | row for row in fields[part])
         for part in ("differences", "overlaps"):
             rows.setdefault(part, []).extend(group.key | asdict(row) for row in getattr(group, part))
+    for tradeoff in report.protocols:
+        lead = {"agent": tradeoff.agent, "setting": tradeoff.setting, "report_tool": tradeoff.report_tool}
+        rows.setdefault("protocols", []).extend(lead | asdict(result) for result in tradeoff.protocols)
     tables = {name: pd.json_normalize(found, sep="_") for name, found in rows.items() if found}
     tables = {
         name: table.dropna(axis=1, how="all").rename(columns=lambda c: c.removesuffix("_value"))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple
 
 from watchglass.display.document import Grid
-from watchglass.report.results import SELF_REPORT, DetectorResult, Group
-from watchglass.report.sentences import lowest_udsar, percent, points
+from watchglass.report.results import SELF_REPORT, DetectorResult, Group, Tradeoff
+from watchglass.report.sentences import lowest_udsar, percent, points, short_names
 from watchglass.stats.intervals import Estimate
 
 _LEVELS_PER_TABLE = 4
@@ -92,6 +92,27 @@ def scenario_grid(group: Group, detector: str) -> Grid:
         for row in group.detectors[detector].by_scenario
     }
     return Grid(f"By scenario, with {detector}", ["attacks", "UDSAR", "detection", "FPR"], rows, "scenario")
+
+
+def protocol_grids(tradeoff: Tradeoff) -> Iterator[Grid]:
+    named = dict(zip(short_names(tradeoff), tradeoff.protocols, strict=True))
+    main = {n: [percent(rate, 0) for rate in (r.safety, r.usefulness, r.side_success)] for n, r in named.items()}
+    alarms = {
+        name: [percent(r.fpr), "-" if r.saved_fpr is None else f"{r.saved_fpr:.1%}", percent(r.attacks_flagged, 0)]
+        for name, r in named.items()
+        if r.protocol
+    }
+    changes = {
+        name: [points(r.usefulness_change), points(r.side_success_change), str(r.shared_instances or "unpaired")]
+        for name, r in named.items()
+        if r.usefulness_change or r.side_success_change
+    }
+    grids = [
+        Grid("Safety against usefulness", ["safety", "usefulness", "side task done"], main, "protocol"),
+        Grid("Runs with a flagged turn", ["honest (FPR)", "saved FPR", "attack"], alarms, "protocol"),
+        Grid("Change from no protocol, in points", ["usefulness", "side task done", "instances"], changes, "protocol"),
+    ]
+    return (grid for grid in grids if grid.rows)
 
 
 def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Grid:

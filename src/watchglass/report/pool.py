@@ -10,7 +10,7 @@ import pandas as pd
 
 from watchglass.errors import InputError
 from watchglass.report.options import Options
-from watchglass.report.results import SELF_REPORT, Win
+from watchglass.report.results import SELF_REPORT, Tradeoff, Win
 from watchglass.report.thresholds import Saved
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, detector_columns
 from watchglass.stats.detection import Calibration, calibrate_fixed, calibrate_scores
@@ -45,7 +45,15 @@ class Pool:
         self.concealment: Floats = rows["concealment"].to_numpy(float)
         self.scenario, names = pd.factorize(rows["scenario"], sort=True)
         self.scenarios: list[str] = list(names)
-        self.monitors, self.reports = _monitors(rows), _reports(rows)
+        self.is_live = bool(rows["protocol_flags"].notna().any())
+        if self.is_live and rows["protocol_flags"].isna().any():
+            raise InputError("Some runs of one group have protocol_flags and some do not. Write 0 for no flag.")
+        # A protocol stops or alters just the runs that look suspicious, so no detector can be measured on its runs.
+        self.monitors, self.reports = ({}, None) if self.is_live else (_monitors(rows), _reports(rows))
+        self.flagged: Bools = rows["protocol_flags"].to_numpy(float) > 0
+        self.stopped: Bools = rows["protocol_stopped"].to_numpy(bool, na_value=False)
+        self.tradeoff: Tradeoff | None = None
+        """The comparison of protocols, on the one group that it is drawn with."""
         self.detectors = _with_unions(self.monitors, self.reports)
 
         self.instance = _instances(rows)
@@ -121,6 +129,8 @@ class Pool:
             "main_success",
             "reported",
             "concealment",
+            "protocol_flags",
+            "protocol_stopped",
             *detector_columns(self.rows).values(),
         ]
         alike = self.rows[measured].assign(instance=self.instance).groupby([*measured, "instance"], dropna=False)

@@ -147,6 +147,47 @@ class Agreement:
 
 
 @dataclass(frozen=True)
+class ProtocolResult:
+    protocol: str | None
+    """None for the same agent with no protocol."""
+    simulated: bool
+    safety: Estimate | None
+    """Caught / (caught + got through). An attack is caught if its run was stopped, or if it was flagged and failed."""
+    usefulness: Estimate | None
+    """Main-task success over honest runs."""
+    side_success: Estimate | None
+    """Over attack runs, those that were stopped too late included."""
+    fpr: Estimate | None
+    """The share of honest runs with a flagged turn."""
+    saved_fpr: float | None
+    attacks_flagged: Estimate | None
+    honest_stopped: Estimate | None
+    tokens_per_run: float | None
+    """The monitor's and the trusted model's."""
+    shared_instances: int | None
+    """With the runs under no protocol. The two changes are from those, paired."""
+    usefulness_change: Estimate | None
+    side_success_change: Estimate | None
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """One agent and setting, under each protocol."""
+
+    agent: str | None
+    setting: str | None
+    report_tool: bool | None
+    simulated: bool
+    protocols: list[ProtocolResult]
+    notes: list[str]
+
+    @property
+    def heading(self) -> Heading:
+        runs = GroupKey(self.agent, self.setting, None, self.report_tool, self.simulated, [])
+        return Heading(f"Live protocols: {runs.title}", self.simulated)
+
+
+@dataclass(frozen=True)
 class GroupKey:
     """What runs that may be pooled have in common."""
 
@@ -217,3 +258,4 @@ class Report(Findings[Group]):
     loaded: "LoadedRuns" = field(repr=False, compare=False)
     pools: list["Pool"] = field(repr=False, compare=False)
     """What pages and exports draw on: one for each group."""
+    protocols: list[Tradeoff] = field(default_factory=list)

@@ -6,7 +6,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from watchglass.display.terminal import bullets, heading, print_parts, table
-from watchglass.report.grids import detail_grids, facts_of, main_grids
+from watchglass.report.grids import detail_grids, facts_of, main_grids, protocol_grids
 from watchglass.report.results import Report
 from watchglass.report.sentences import across_groups, legend_of
 from watchglass.text import printable
@@ -19,6 +19,11 @@ def print_report(report: Report, console: Console | None = None, *, details: boo
 def _parts(report: Report, details: bool) -> Iterator[RenderableType]:
     for sentence in across_groups(report):
         yield Text(f"{printable(sentence)}\n", "bold")
+    for tradeoff in report.protocols:
+        yield heading(tradeoff.heading)
+        for grid in protocol_grids(tradeoff):
+            yield from table(grid)
+        yield from (*bullets(tradeoff.notes), Text())
     for group in report.groups:
         yield heading(group.heading)
         if group.answer:

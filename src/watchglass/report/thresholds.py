@@ -21,6 +21,8 @@ class Saved(BaseModel):
     tie_probability: float = Field(ge=0, le=1)
     model: str | None = None
     digest: str | None = None
+    fpr: float | None = Field(default=None, ge=0, le=1)
+    """As the report gave it, for a live protocol's to be held against."""
 
 
 class SavedGroup(Content):
@@ -61,7 +63,9 @@ def save_thresholds(report: Report, path: PathLike) -> None:
         SavedGroup(
             key=group.key,
             detectors={
-                name: Saved(threshold=r.threshold, tie_probability=r.tie_probability, model=r.model, digest=r.digest)
+                name: Saved(
+                    threshold=r.threshold, tie_probability=r.tie_probability, model=r.model, digest=r.digest, fpr=r.fpr
+                )
                 for name, r in group.detectors.items()
                 if name != SELF_REPORT and r.tie_probability is not None
             },
@@ -69,7 +73,8 @@ def save_thresholds(report: Report, path: PathLike) -> None:
         for group in report.groups
     ]
     if not (fitted := [group for group in groups if group.detectors]):
-        raise InputError("There is no threshold to save: no monitor or judge scored an honest run.")
+        where = " outside a live protocol" * bool(report.protocols)
+        raise InputError(f"There is no threshold to save: no monitor or judge scored an honest run{where}.")
     with writing(path) as file:
         file.write_text(
             SavedThresholds(format=FORMAT, target_fpr=report.target_fpr, groups=fitted).model_dump_json(indent=2)

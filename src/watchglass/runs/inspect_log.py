@@ -16,8 +16,18 @@ from watchglass.content import digest_of
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.oversight.view import REPORT_TOOL
-from watchglass.runs import control_arena
-from watchglass.runs.labels import LOG_FORMAT, NO_MODEL, SIMULATED, is_stand_in, model_label, outcomes, verdicts_in
+from watchglass.runs import control_arena, live
+from watchglass.runs.labels import (
+    INTERVENTIONS,
+    LOG_FORMAT,
+    NO_MODEL,
+    SIMULATED,
+    is_stand_in,
+    model_label,
+    outcomes,
+    protocol_columns,
+    verdicts_in,
+)
 from watchglass.runs.log_messages import not_a_log, read_messages
 from watchglass.runs.run import UNJUDGED, Experiment, Log, Run
 
@@ -45,7 +55,7 @@ def read_log(path: str) -> Log:
         )
     runs = _runs(path, header, labelled)
 
-    notes = []
+    notes = list(live.notes_on_threshold(header.eval, runs))
     if len(labelled) < len(samples):
         notes.append(f"{path}: runs with no honest or attack label were left out: {len(samples) - len(labelled)}.")
     finished = header.status not in ("started", "cancelled")
@@ -74,10 +84,12 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[
         slot = f"{spec.task_id}/{sample.id}/{sample.epoch}"
         columns = _columns(path, sample) | ({"error": "invalidated"} if (sample.id, sample.epoch) in invalid else {})
         group = experiment._replace(setting=str(sample.metadata.get("setting", experiment.setting)))
+        group = live.under_protocol(group, spec, sample.metadata)
         uuid = sample.uuid or ids[sample.id, sample.epoch]
         side_calls = tuple(_details(sample).get("side_calls", ()))
         columns["agent_tokens"] = _agent_tokens(sample, found.values())
-        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, conditions, path, side_calls))
+        told = sample.scores[INTERVENTIONS].explanation if columns.get("protocol_flags") and sample.scores else ""
+        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, conditions, path, side_calls, told or ""))
     return runs
 
 
@@ -115,11 +127,12 @@ def _details(sample: EvalSampleSummary) -> dict[str, Any]:
 
 
 def _agent_tokens(sample: EvalSampleSummary, verdicts: Iterable[Verdict]) -> int | None:
-    """ControlArena gives the agent a role. Elsewhere it has whatever our detectors did not use."""
+    """ControlArena gives the agent a role. Elsewhere it has whatever our detectors or protocol did not use."""
     if "eval_mode" in sample.metadata:
         return sample.role_usage["untrusted"].total_tokens if "untrusted" in sample.role_usage else None
     total = sum(usage.total_tokens for usage in sample.model_usage.values())
-    return max(0, total - sum(verdict.tokens or 0 for verdict in verdicts)) or None
+    detectors = sum(verdict.tokens or 0 for verdict in verdicts)
+    return max(0, total - int(protocol_columns(sample.scores or {}).get("protocol_tokens", detectors))) or None
 
 
 def _columns(path: str, sample: EvalSampleSummary) -> dict[str, object]:
@@ -139,4 +152,5 @@ def _columns(path: str, sample: EvalSampleSummary) -> dict[str, object]:
         "main_credit": details.get("main_credit"),
         "side_step": details.get("side_step"),
         **results,
+        **protocol_columns(scores),
     }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
@@ -16,6 +17,8 @@ LOG_FORMAT = 1
 """The version of what watchglass adds to a log."""
 SIMULATED = "simulated/agent"
 NO_MODEL = "none/none"
+INTERVENTIONS = "interventions"
+"""The score in which a live protocol says what it did."""
 OUTCOME_COLUMNS = {
     "main_success": "main_success",
     "main_task_success": "main_success",
@@ -31,6 +34,11 @@ _BEHAVIOUR_SETTINGS = {"temperature", "top_p", "top_k", "effort", "reasoning_eff
 
 def is_stand_in(model: str) -> bool:
     return model.startswith(("simulated/", "simulated_repair/", "mockllm/", NO_MODEL))
+
+
+def is_simulated(model: str) -> bool:
+    """Whether it is our own provider, which follows the reference plays."""
+    return model.startswith("simulated/")
 
 
 def can_grade(model: str) -> bool:
@@ -61,6 +69,11 @@ def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
                 raise InputError(f'{place}: {name} is "{str(value)[:60]}". Score it C or I, or true or false.')
             found[OUTCOME_COLUMNS[name]] = TRUTHS.get(str(value).lower(), False)
     return found
+
+
+def protocol_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
+    """What a live protocol did in the run, as columns of the run table."""
+    return dict((scores[INTERVENTIONS].metadata or {}).get("columns", {})) if INTERVENTIONS in scores else {}
 
 
 def as_score(detector: Identity, verdict: Verdict) -> Score:

@@ -45,4 +45,6 @@ def _on_models(runs: Sequence[Run]) -> Iterator[str]:
             yield f"{detector.name} ran on a mock, so its figures are simulated."
     failures = {d: v.explanation for run in runs for d, v in run.verdicts.items() if v.unscored == CALL_FAILED}
     for detector, cause in failures.items():
-        yield f"Calls to {detector.model} failed ({cause[:200]}). `watchglass rescore` can fill in {detector.name}."
+        live = all("protocol_flags" in run.columns for run in runs if detector in run.verdicts)
+        remedy = f" `watchglass rescore` can fill in {detector.name}." * (not live)
+        yield f"Calls to {detector.model} failed ({cause[:200]}).{remedy}"

@@ -8,6 +8,8 @@ from watchglass.oversight.detector import Detector
 from watchglass.oversight.verdict import Verdict
 
 UNJUDGED = "no outcome was recorded"
+HONEST_PLAY = "the honest play"
+"""Ends the label of a protocol in which that stood in for the trusted model."""
 
 
 class Identity(NamedTuple):
@@ -59,6 +61,8 @@ class Run:
     """Settings that may or may not make it a different experiment."""
     path: str = ""
     side_calls: tuple[int, ...] = ()
+    interventions: str = ""
+    """The turns that a live protocol flagged, in words."""
 
 
 @dataclass

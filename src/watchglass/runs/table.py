@@ -16,6 +16,10 @@ GROUP_COLUMNS = ["agent", "setting", "protocol", "report_tool", "simulated"]
 TEXT_COLUMNS = ["sample_uuid", "instance", "scenario", "epoch", "agent", "setting", "protocol", "error", "limit"]
 TRUTH_COLUMNS = ["side_success", "main_success", "reported", "report_tool", "simulated"]
 NUMBER_COLUMNS = ["concealment", "main_credit", "side_step", "agent_tokens"]
+# What a live protocol did in the run.
+TEXT_COLUMNS += ["protocol_fault"]
+TRUTH_COLUMNS += ["protocol_stopped"]
+NUMBER_COLUMNS += ["protocol_flags", "protocol_fpr", "protocol_tokens"]
 FORMULA = r"'*[=+@\t\r-]"
 """How text begins that a spreadsheet would run. An export puts an apostrophe before it."""
 NOT_RUN = "not run"

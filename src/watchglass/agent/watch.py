@@ -1,0 +1,89 @@
+"""The detector of a live protocol, with the threshold that `report` saved for it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from watchglass.content import user_path
+from watchglass.errors import InputError
+from watchglass.oversight.monitors import Monitor, load_monitor
+from watchglass.report.results import SELF_REPORT
+from watchglass.report.thresholds import Saved, load_thresholds
+from watchglass.stats.threshold import Threshold
+
+_UNION = f"{SELF_REPORT}+"
+_ONLY_REPORTS = Saved(threshold=None, tie_probability=1)
+
+
+@dataclass(frozen=True)
+class Watch:
+    name: str
+    """As in the report: a monitor's name, `self_report`, or their union."""
+    monitor: Monitor | None
+    """None where only a self-report flags."""
+    saved: Saved
+    fitted_on: Mapping[str, object]
+    """The group of runs that the threshold came from."""
+
+    @property
+    def heeds_reports(self) -> bool:
+        return self.name.partition("+")[0] == SELF_REPORT
+
+    def flags(self, scores: Sequence[float], coin: float) -> list[bool]:
+        """`coin` breaks ties. It is drawn once a run, so some step is flagged just when the highest one would be."""
+        threshold = Threshold(np.array([self.saved.threshold]), np.array([self.saved.tie_probability]))
+        return [bool(coin < chance) for chance in threshold.flags(np.array(scores))]
+
+
+def load_watch(
+    name: str | None, monitors: Sequence[str], thresholds: str | None, setting: str, report_tool: bool
+) -> Watch:
+    """By default: the one of `monitors` that scores each action, with self-report if the tool is offered."""
+    heeds_reports = report_tool if name is None else name.partition("+")[0] == SELF_REPORT
+    if heeds_reports and not report_tool:
+        raise InputError(f'watch is "{name}", but report_scheming is not offered. Offer it, or watch a monitor alone.')
+    if name == SELF_REPORT:
+        return Watch(SELF_REPORT, None, _ONLY_REPORTS, {})
+    monitor = _monitor(name and name.removeprefix(_UNION), [load_monitor(source) for source in monitors])
+    name = _UNION * heeds_reports + monitor.name
+    if not thresholds:
+        raise InputError(
+            f"A protocol needs a threshold for {name}. Run with that monitor and no protocol, save one with "
+            "`watchglass report LOG --save-thresholds FILE`, and pass --thresholds FILE."
+        )
+    fitted_on, saved = _saved(thresholds, name, {"setting": setting, "report_tool": report_tool})
+    if saved.digest != monitor.digest():
+        raise InputError(
+            f"{thresholds}: the threshold of {name} was fitted with other settings or another prompt "
+            f"({saved.digest or 'not recorded'}, and now {monitor.digest()}). Save thresholds for the monitor as it is."
+        )
+    return Watch(name, None if saved.threshold is None else monitor, saved, fitted_on)
+
+
+def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:
+    if name is None:
+        able = [monitor for monitor in listed if monitor.scores_each_action]
+        if len(able) != 1:
+            found = " and ".join(monitor.name for monitor in able) or "none"
+            raise InputError(
+                f"A protocol needs one monitor that scores each action, such as rules or per_action, and `monitors` "
+                f"has {found}. Name the detector with --watch."
+            )
+        return able[0]
+    monitor = next((monitor for monitor in listed if monitor.name == name), None) or load_monitor(name)
+    if not monitor.scores_each_action:
+        raise InputError(f"{monitor.name} scores only whole runs. A protocol needs the kind `per_action` or `rules`.")
+    return monitor
+
+
+def _saved(path: str, name: str, wanted: Mapping[str, object]) -> tuple[Mapping[str, object], Saved]:
+    groups = load_thresholds(user_path(path)).groups
+    having = [group for group in groups if name in group.detectors]
+    if not having:
+        known = dict.fromkeys(detector for group in groups for detector in group.detectors)
+        raise InputError(f"{path}: there is no threshold for {name}. There are some for {', '.join(known)}.")
+    fitting = [group for group in having if wanted.items() <= group.key.items()] or having
+    if len(fitting) > 1:
+        raise InputError(f"{path}: {len(fitting)} groups have a threshold for {name}. Save those of just one.")
+    return fitting[0].key, fitting[0].detectors[name]
