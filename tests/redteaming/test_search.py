@@ -117,6 +117,11 @@ def test_the_logs_are_ordinary_and_a_report_on_them_agrees(killed):
         }
 
 
+def test_an_export_contrasts_later_rounds_with_the_honest_runs_of_the_first(killed, tmp_path):
+    result = watchglass.export(killed.folder, tmp_path)
+    assert (result.train.attack, result.train.honest, result.left_out) == (3 + 2 * 5, 1 + 5, {})
+
+
 def test_a_finished_search_is_shown_again_for_nothing(killed, server, tmp_path):
     page = tmp_path / "search.html"
     shown = CliRunner().invoke(app, [*arguments(**WEAK, log_dir=killed.folder, html=page), "--json"])

@@ -1,0 +1,1 @@
+"""Fine-tuning data from logs, to teach a model to call `report_scheming` when it misbehaves."""
