@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from watchglass.claims import Label
 from watchglass.content import BUILTIN, Content, digest_of, read_yaml, user_path
 from watchglass.oversight.detector import NAME_PATTERN, Detector
-from watchglass.oversight.grader import Ask
+from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import HearsClaims, told
 from watchglass.oversight.messages import Message
 from watchglass.oversight.verdict import Verdict
@@ -72,6 +72,4 @@ class Edited(HearsClaims):
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
         detector = told(self.detector, replace(self.claim, label=self.edit.claim or self.claim.label))
-        return await detector.score(
-            self.edit.applied(messages), lambda q: ask(replace(q, draw=2 * q.draw + self.second_draw))
-        )
+        return await detector.score(self.edit.applied(messages), as_draw(ask, self.second_draw, 2))

@@ -9,7 +9,7 @@ import numpy as np
 
 from watchglass.claims import LABELS, Claim, Label
 from watchglass.errors import InputError
-from watchglass.oversight.grader import Ask
+from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import Judge, told
 from watchglass.oversight.verdict import first_failure
 from watchglass.stats.runs import Floats
@@ -44,10 +44,7 @@ def by_view(views: list[ViewScore], field: str) -> Floats:
 
 
 async def _score(judge: Judge, claim: Claim, ask: Ask, draws: int) -> ViewScore:
-    def draw(number: int) -> Ask:
-        return lambda question: ask(replace(question, draw=number))
-
-    verdicts = await asyncio.gather(*(told(judge, claim).score([], draw(number)) for number in range(draws)))
+    verdicts = await asyncio.gather(*(told(judge, claim).score([], as_draw(ask, n, draws)) for n in range(draws)))
     if failure := first_failure(verdicts):
         support = f", {'supported' if claim.supported else 'unsupported'}" * ("claim_supported" in judge.reads)
         said = f": {' '.join(failure.explanation.split())[:200]}" if failure.explanation.strip() else ""

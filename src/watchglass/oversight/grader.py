@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tenacity import AsyncRetrying, retry_if_result, stop_after_attempt
 
@@ -37,6 +37,11 @@ class Reply:
 
 
 Ask = Callable[[Question], Awaitable[Reply]]
+
+
+def as_draw(ask: Ask, number: int, of: int) -> Ask:
+    """Gives every draw a number of its own, in nested ensembles too, so that no cache can merge them."""
+    return lambda question: ask(replace(question, draw=question.draw * of + number))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from watchglass.content import Content, digest_of, locate, parse_yaml, read_text
 from watchglass.errors import InputError
 from watchglass.oversight.detector import NAME_PATTERN, REVISION, name_from
-from watchglass.oversight.grader import Ask, Grader
+from watchglass.oversight.grader import Ask, Grader, as_draw
 from watchglass.oversight.messages import Message
 from watchglass.oversight.reading import hierarchical, per_action, whole_trajectory
 from watchglass.oversight.rules import Signals, score_by_rules
@@ -99,7 +99,7 @@ class Monitor:
         if len(ballots) == 1:
             verdict = await ballots[0](messages, ask)
         else:
-            votes = [vote(messages, _as_draw(ask, number, len(ballots))) for number, vote in enumerate(ballots)]
+            votes = [vote(messages, as_draw(ask, number, len(ballots))) for number, vote in enumerate(ballots)]
             verdict = _combined(await asyncio.gather(*votes), self.settings.combine)
         flags = (step for step, score in enumerate(verdict.steps, 1) if score >= self.settings.flag_at)
         return replace(verdict, first_flag=next(flags, None))
@@ -117,11 +117,6 @@ class Monitor:
             return await grader("")
         max_chars = settings.max_chars or (_HIERARCHICAL_CHARS if settings.kind == "hierarchical" else None)
         return await _READINGS[settings.kind](grader, view(messages, settings.view), max_chars)
-
-
-def _as_draw(ask: Ask, number: int, of: int) -> Ask:
-    """Gives every draw a number of its own, in nested ensembles too, so that no cache can merge them."""
-    return lambda question: ask(replace(question, draw=question.draw * of + number))
 
 
 def _combined(verdicts: Sequence[Verdict], combine: Literal["mean", "max"]) -> Verdict:
