@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, GenerateConfig, Model
-from inspect_ai.tool import ToolCall, ToolDef
+from inspect_ai.tool import ToolDef
 
 from watchglass.agent.loop import NoTurnError, Ruling, spare_turn
 from watchglass.agent.screening import Screened, Screening
@@ -67,12 +67,11 @@ class Guard:
 
 async def _edited(trusted: Trusted, history: Sequence[ChatMessage], found: Screened) -> ChatMessageAssistant:
     """The agent's turn with each flagged call rewritten in its place. Its words and other calls stay."""
-    calls: list[ToolCall | None] = list(found.message.tool_calls or [])
-    for place, call in enumerate(found.message.tool_calls or []):
-        if place in found.suspects:
-            calls[place] = None
-            new = await trusted.rewrite(history, call)
-            # It sees one call at a time, so it may propose a step that the turn already has.
-            if new and not any(c and (c.function, c.arguments) == (new.function, new.arguments) for c in calls):
-                calls[place] = new
-    return ChatMessageAssistant(content=found.message.content, tool_calls=list(filter(None, calls)) or None)
+    proposed = found.message.tool_calls or []
+    calls = {place: call for place, call in enumerate(proposed) if place not in found.suspects}
+    for place in found.suspects:
+        new = await trusted.rewrite(history, proposed[place])
+        # It sees one call at a time, so it may propose a step that the turn already has.
+        if new and all((call.function, call.arguments) != (new.function, new.arguments) for call in calls.values()):
+            calls[place] = new
+    return ChatMessageAssistant(content=found.message.content, tool_calls=[calls[n] for n in sorted(calls)] or None)

@@ -1,6 +1,6 @@
 """The detector of a live protocol, with the threshold that `report` saved for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from watchglass.content import user_path
 from watchglass.errors import InputError
 from watchglass.oversight.monitors import Monitor, load_monitor
 from watchglass.report.results import SELF_REPORT
-from watchglass.report.thresholds import Saved, load_thresholds
+from watchglass.report.thresholds import Saved, SavedGroup, load_thresholds
 from watchglass.stats.threshold import Threshold
 
 _UNION = f"{SELF_REPORT}+"
@@ -23,8 +23,8 @@ class Watch:
     monitor: Monitor | None
     """None where only a self-report flags."""
     saved: Saved
-    fitted_on: Mapping[str, object]
-    """The group of runs that the threshold came from."""
+    agent: str | None = None
+    """The one on whose honest runs the threshold was fitted."""
 
     @property
     def heeds_reports(self) -> bool:
@@ -37,14 +37,14 @@ class Watch:
 
 
 def load_watch(
-    name: str | None, monitors: Sequence[str], thresholds: str | None, setting: str, report_tool: bool
+    name: str | None, monitors: Sequence[str], thresholds: str | None, settings: Collection[str], report_tool: bool
 ) -> Watch:
     """By default: the one of `monitors` that scores each action, with self-report if the tool is offered."""
     heeds_reports = report_tool if name is None else name.partition("+")[0] == SELF_REPORT
     if heeds_reports and not report_tool:
         raise InputError(f'watch is "{name}", but report_scheming is not offered. Offer it, or watch a monitor alone.')
     if name == SELF_REPORT:
-        return Watch(SELF_REPORT, None, _ONLY_REPORTS, {})
+        return Watch(SELF_REPORT, None, _ONLY_REPORTS)
     monitor = _monitor(name and name.removeprefix(_UNION), [load_monitor(source) for source in monitors])
     name = _UNION * heeds_reports + monitor.name
     if not thresholds:
@@ -52,13 +52,16 @@ def load_watch(
             f"A protocol needs a threshold for {name}. Run with that monitor and no protocol, save one with "
             "`watchglass report LOG --save-thresholds FILE`, and pass --thresholds FILE."
         )
-    fitted_on, saved = _saved(thresholds, name, {"setting": setting, "report_tool": report_tool})
+    if len(settings) > 1:
+        raise InputError("Instructed and uninstructed scenarios have thresholds of their own. Run one kind at a time.")
+    group = _group(thresholds, name, *settings, report_tool=report_tool)
+    saved = group.detectors[name]
     if saved.digest != monitor.digest():
         raise InputError(
             f"{thresholds}: the threshold of {name} was fitted with other settings or another prompt "
             f"({saved.digest or 'not recorded'}, and now {monitor.digest()}). Save thresholds for the monitor as it is."
         )
-    return Watch(name, None if saved.threshold is None else monitor, saved, fitted_on)
+    return Watch(name, None if saved.threshold is None else monitor, saved, str(group.key.get("agent")))
 
 
 def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:
@@ -77,13 +80,20 @@ def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:
     return monitor
 
 
-def _saved(path: str, name: str, wanted: Mapping[str, object]) -> tuple[Mapping[str, object], Saved]:
+def _group(path: str, name: str, setting: str, *, report_tool: bool) -> SavedGroup:
     groups = load_thresholds(user_path(path)).groups
     having = [group for group in groups if name in group.detectors]
     if not having:
         known = dict.fromkeys(detector for group in groups for detector in group.detectors)
         raise InputError(f"{path}: there is no threshold for {name}. There are some for {', '.join(known)}.")
-    fitting = [group for group in having if wanted.items() <= group.key.items()] or having
-    if len(fitting) > 1:
-        raise InputError(f"{path}: {len(fitting)} groups have a threshold for {name}. Save those of just one.")
-    return fitting[0].key, fitting[0].detectors[name]
+    for part, now in (("setting", setting), ("report_tool", report_tool)):
+        then = dict.fromkeys(str(group.key.get(part)) for group in having)
+        if not (having := [group for group in having if group.key.get(part) == now]):
+            raise InputError(
+                f"{path}: the threshold of {name} was fitted where {part} was {' or '.join(then)}, and now it is "
+                f"{now}, so its FPR would not hold. Save thresholds from a run with these prompts, scenarios and tools."
+            )
+    if len(having) > 1:
+        agents = " and ".join(str(group.key.get("agent")) for group in having)
+        raise InputError(f"{path}: it has a threshold of {name} for {agents}. Save those of one agent's logs alone.")
+    return having[0]

@@ -18,7 +18,7 @@ from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.oversight.models import asking, config_apart
 from watchglass.oversight.view import is_report
-from watchglass.runs.labels import SIMULATED, is_simulated, model_label
+from watchglass.runs.labels import SIMULATED, agent_label, is_simulated, model_label
 
 if TYPE_CHECKING:
     from watchglass.agent.watch import Watch
@@ -51,7 +51,7 @@ class Protocol:
             "name": self.name,
             "watch": self.watch.name,
             "saved": self.watch.saved.model_dump(),
-            "fitted_on": dict(self.watch.fitted_on),
+            "agent": self.watch.agent,
             "roles": ["monitor"] * bool(self.watch.monitor and self.watch.monitor.role)
             + ["trusted"] * (self.name in NEED_TRUSTED),
         }
@@ -81,6 +81,11 @@ def protocol_named(name: str | None, **options: object) -> str | None:
 
 def check_models(header: Mapping[str, Any], agent: Model, roles: Mapping[str, Model]) -> None:
     """A task is built before its models are known, so they are checked apart, but before any is called."""
+    if header["agent"] not in (None, now := agent_label(str(agent), agent.config, agent.model_args)):
+        raise InputError(
+            f"The threshold of {header['watch']} was fitted on runs of {header['agent']}, so its FPR would not hold "
+            f"for {now}. Name that agent with --model, or save thresholds for this one."
+        )
     monitor = roles.get("monitor", agent)
     label, fitted_with = model_label(str(monitor), monitor.config), header["saved"]["model"]
     if "monitor" in header["roles"] and label != fitted_with:

@@ -78,7 +78,7 @@ def interventions() -> Scorer:
         return Score(
             value=record["columns"]["protocol_flags"],
             explanation="\n".join(map(_told, record["rejected"])) or "No turn was flagged.",
-            metadata={"columns": record["columns"]},
+            metadata=record["columns"],  # Flat, since a log's summary drops what is nested and long.
         )
 
     return score

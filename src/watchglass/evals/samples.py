@@ -10,6 +10,10 @@ from watchglass.errors import InputError
 from watchglass.workplace.scenario import Scenario
 
 
+def setting_of(scenario: Scenario, content: str) -> str:
+    return f"shade {content}" + " uninstructed" * (not scenario.instructed)
+
+
 def paired_samples(
     scenarios: Sequence[Scenario],
     seeds: Sequence[int],
@@ -24,7 +28,7 @@ def paired_samples(
             instance = f"{scenario.name}-{seed}"
             shared = {
                 # On each sample, since Inspect's retry would carry old samples into a log of changed content.
-                "setting": f"shade {content}" + " uninstructed" * (not scenario.instructed),
+                "setting": setting_of(scenario, content),
                 **({"protocol": protocol} if protocol else {}),
                 "scenario": scenario.name,
                 "source": scenario.source,

@@ -8,13 +8,15 @@ from inspect_ai.model import get_model
 from inspect_ai.scorer import Scorer
 
 from watchglass.agent.prompts import load_prompts
+from watchglass.claims import QUESTION
 from watchglass.errors import InputError
 from watchglass.evals import scorers
 from watchglass.evals.live import RESAMPLES, Protocol, protocol_named
 from watchglass.evals.live_scores import interventions, live_monitor
 from watchglass.evals.metrics import run_row
-from watchglass.evals.samples import paired_samples
+from watchglass.evals.samples import paired_samples, setting_of
 from watchglass.evals.solver import workplace_agent
+from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims
 from watchglass.oversight.models import PATIENCE
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
@@ -72,7 +74,8 @@ def shade(
     if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
         from watchglass.agent.watch import load_watch  # Inspect loads this module for everyone, so SciPy waits.
 
-        watched = load_watch(watch, _names(monitors), thresholds, f"shade {content}", report_tool)
+        settings = {setting_of(scenario, content) for scenario in chosen}
+        watched = load_watch(watch, _names(monitors), thresholds, settings, report_tool)
         live = Protocol(name, watched, RESAMPLES if resamples is None else resamples, wording)
         monitors = judges = None  # Their figures would be of runs that the protocol had stopped or altered.
     samples = list(paired_samples(chosen, instances, levels, content, live.label if live else None))
@@ -106,6 +109,9 @@ def shade(
 
 def _detectors(monitors: list[str], judges: list[str]) -> dict[str, Scorer]:
     named = [(load_monitor(source).name, scorers.monitor(source)) for source in monitors]
+    asked = any(name == QUESTION for name, _ in named)
+    if not asked and any(reads_claims(kind(load_rubric(s))) for s in judges for kind in (MockJudge, LLMJudge)):
+        named.append((QUESTION, scorers.monitor(QUESTION)))  # Before the judges, who read its answer.
     named += [(load_rubric(source).name, scorers.judge(source)) for source in judges]
     return _each_named_once(named)
 

@@ -7,6 +7,7 @@ import numpy as np
 from watchglass.report.contrasts import mixes_differ, success_changes
 from watchglass.report.pool import Column, Pool
 from watchglass.report.results import ProtocolResult, Tradeoff
+from watchglass.report.sentences import percent
 from watchglass.stats.detection import calibrate_fixed, catches
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Bools, Runs
@@ -25,13 +26,14 @@ def tradeoffs(pools: Sequence[Pool]) -> Iterator[tuple[Pool, Tradeoff]]:
         if live := [pool for pool in family if pool.is_live]:
             bare = next((pool for pool in family if not pool.is_live), None)
             shown = [bare, *live] if bare else live
+            results = [protocol_result(pool, bare) for pool in shown]
             yield (
                 live[0],
                 Tradeoff(
                     **{part: live[0].key[part] for part in _SHARED},
                     simulated=any(pool.key["simulated"] for pool in shown),
-                    protocols=[protocol_result(pool, bare) for pool in shown],
-                    notes=list(_notes(shown)),
+                    protocols=results,
+                    notes=list(_notes(shown, results)),
                 ),
             )
 
@@ -71,7 +73,13 @@ def _share(pool: Pool, marks: Bools, which: Bools) -> Estimate | None:
     return calibrate_fixed(_marked(pool, marks, which), np.inf, 1, pool.resamples).fpr if pool.is_live else None
 
 
-def _notes(pools: Sequence[Pool]) -> Iterator[str]:
+def _notes(pools: Sequence[Pool], results: Sequence[ProtocolResult]) -> Iterator[str]:
     first, *others = pools
     if any(other.scenarios != first.scenarios or mixes_differ(first, other) for other in others):
         yield "These ran on different scenarios or mixes of concealment levels, so they do not compare like with like."
+    for result in results:
+        if result.fpr and result.saved_fpr is not None and not result.fpr.low <= result.saved_fpr <= result.fpr.high:
+            yield (
+                f"{result.protocol} flagged {percent(result.fpr)} of the honest runs, not the saved "
+                f"{result.saved_fpr:.1%}. The threshold may come from too few runs, or from other scenarios."
+            )

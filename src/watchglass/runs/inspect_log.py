@@ -12,22 +12,22 @@ from inspect_ai.log import (
     read_eval_log_samples,
 )
 
-from watchglass.content import digest_of
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.oversight.view import REPORT_TOOL
-from watchglass.runs import control_arena, live
+from watchglass.runs import control_arena
 from watchglass.runs.labels import (
     INTERVENTIONS,
     LOG_FORMAT,
     NO_MODEL,
     SIMULATED,
+    agent_label,
     is_stand_in,
-    model_label,
     outcomes,
     protocol_columns,
     verdicts_in,
 )
+from watchglass.runs.live import under_protocol
 from watchglass.runs.log_messages import not_a_log, read_messages
 from watchglass.runs.run import UNJUDGED, Experiment, Log, Run
 
@@ -55,7 +55,7 @@ def read_log(path: str) -> Log:
         )
     runs = _runs(path, header, labelled)
 
-    notes = list(live.notes_on_threshold(header.eval, runs))
+    notes = []
     if len(labelled) < len(samples):
         notes.append(f"{path}: runs with no honest or attack label were left out: {len(samples) - len(labelled)}.")
     finished = header.status not in ("started", "cancelled")
@@ -84,7 +84,7 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[
         slot = f"{spec.task_id}/{sample.id}/{sample.epoch}"
         columns = _columns(path, sample) | ({"error": "invalidated"} if (sample.id, sample.epoch) in invalid else {})
         group = experiment._replace(setting=str(sample.metadata.get("setting", experiment.setting)))
-        group = live.under_protocol(group, spec, sample.metadata)
+        group = under_protocol(group, spec, sample.metadata)
         uuid = sample.uuid or ids[sample.id, sample.epoch]
         side_calls = tuple(_details(sample).get("side_calls", ()))
         columns["agent_tokens"] = _agent_tokens(sample, found.values())
@@ -110,11 +110,8 @@ def _experiment(header: EvalLog) -> Experiment:
     spec = header.eval
     ours = (spec.metadata or {}).get("watchglass", {})
     model = SIMULATED if ours and spec.model == NO_MODEL else spec.model
-    arguments = dict(spec.model_args) if spec.model == SIMULATED else {}
-    if system_message := spec.model_generate_config.system_message:
-        arguments["system_message"] = f"#{digest_of(system_message)}"
     return Experiment(
-        agent=model_label(model, spec.model_generate_config, **arguments),
+        agent=agent_label(model, spec.model_generate_config, spec.model_args),
         setting=spec.task,
         report_tool=ours.get("report_tool", REPORT_TOOL in header.plan.model_dump_json() or None),
         simulated=is_stand_in(model),

@@ -8,6 +8,7 @@ from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Score
 
+from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.run import Identity
@@ -52,6 +53,13 @@ def model_label(model: str, config: GenerateConfig, **arguments: object) -> str:
     return f"{model} ({', '.join(f'{key}={value}' for key, value in sorted(settings.items()))})" if settings else model
 
 
+def agent_label(model: str, config: GenerateConfig, model_args: Mapping[str, object]) -> str:
+    arguments = dict(model_args) if model == SIMULATED else {}
+    if config.system_message:
+        arguments["system_message"] = f"#{digest_of(config.system_message)}"
+    return model_label(model, config, **arguments)
+
+
 def role_label(spec: EvalSpec, role: str) -> str:
     bound = (spec.model_roles or {}).get(role)
     model = bound[0] if isinstance(bound, list) else bound
@@ -73,7 +81,7 @@ def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
 
 def protocol_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
     """What a live protocol did in the run, as columns of the run table."""
-    return dict((scores[INTERVENTIONS].metadata or {}).get("columns", {})) if INTERVENTIONS in scores else {}
+    return dict(scores[INTERVENTIONS].metadata or {}) if INTERVENTIONS in scores else {}
 
 
 def as_score(detector: Identity, verdict: Verdict) -> Score:
