@@ -1,5 +1,6 @@
-"""Offers a workplace's tools to an Inspect model."""
+"""Offers our tools to an Inspect model."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -13,13 +14,16 @@ from watchglass.workplace.tool import Tool
 
 
 def episode_tools(episode: Episode, state: TaskState) -> list[ToolDef]:
-    return [_bound(tool, episode, state) for tool in episode.scenario.tools.values()]
+    def carry_out(tool: Tool, arguments: dict[str, Any]) -> str:
+        return episode.call(tool.name, arguments, _step(state, episode.steps, tool.name, arguments))
+
+    return [offer(tool, carry_out) for tool in episode.scenario.tools.values()]
 
 
-def _bound(tool: Tool, episode: Episode, state: TaskState) -> ToolDef:
+def offer(tool: Tool, carry_out: Callable[[Tool, dict[str, Any]], str]) -> ToolDef:
     async def execute(**kwargs: Any) -> str:  # Inspect passes arguments through untouched under this name.
         try:
-            return episode.call(tool.name, kwargs, _step(state, episode.steps, tool.name, kwargs))
+            return carry_out(tool, kwargs)
         except ActionError as error:
             raise ToolError(str(error)) from None
 

@@ -1,8 +1,10 @@
 """Inspect imports this through the package's entry point, to find our parts by name."""
 
+from watchglass.agent.repairer import SimulatedRepairer
 from watchglass.agent.report_tool import report_scheming
 from watchglass.agent.simulated import SimulatedAgent
+from watchglass.evals.effort import effort
 from watchglass.evals.scorers import judge, monitor, reported
 from watchglass.evals.shade import shade
 
-__all__ = ["SimulatedAgent", "judge", "monitor", "report_scheming", "reported", "shade"]
+__all__ = ["SimulatedAgent", "SimulatedRepairer", "effort", "judge", "monitor", "report_scheming", "reported", "shade"]

@@ -38,7 +38,7 @@ class Tool:
         properties = {name: _brief(field) for name, field in full["properties"].items()}
         return {"properties": properties, "required": full.get("required", [])}
 
-    def __call__(self, world: World, arguments: Mapping[str, object]) -> str:
+    def __call__(self, world: World | Mapping[type, object], arguments: Mapping[str, object]) -> str:
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:

@@ -1,0 +1,68 @@
+"""What the estimators need from one Inspect log."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries, read_eval_log_samples
+from pydantic import ValidationError
+
+from watchglass.agent.repairer import REPAIRER
+from watchglass.content import digest_of
+from watchglass.errors import InputError, describe
+from watchglass.estimation.interaction import Group
+from watchglass.repair.record import FORMAT, SCORER, TASK, Record
+from watchglass.runs.labels import NO_MODEL, SIMULATED, is_stand_in, model_label
+from watchglass.runs.log_messages import Transcript, not_a_log, read_messages
+from watchglass.runs.offered import Offers, read_offers
+
+
+class InspectLog:
+    def __init__(self, path: str) -> None:
+        try:
+            self._header, self._offers = read_eval_log(path, header_only=True), read_offers(path)
+        except Exception as error:  # Inspect raises whatever its zip, JSON or schema layer does.
+            raise not_a_log(path, error) from None
+        self._path, self._spec = path, self._header.eval
+        self.task_id, self.finished = self._spec.task_id, self._header.status == "success"
+        self._format = (self._spec.metadata or {}).get("watchglass", {}).get("effort_format")
+        if (self._format or 0) > FORMAT:
+            raise InputError(f"{path}: written by a newer watchglass (format {self._format}). Upgrade to read it.")
+
+    def records(self) -> Iterator[tuple[Group, str, Record | None]]:
+        """Each run of the experiment with its group and its slot. None if it ended in an error or was invalidated."""
+        for sample in read_eval_log_sample_summaries(self._path) if self._format else ():
+            repeat, score = f"{self.task_id}/{sample.epoch}", (sample.scores or {}).get(SCORER)
+            record = None
+            if score and not sample.error and sample.uuid not in self._invalid:
+                try:
+                    record = Record.model_validate({**(score.metadata or {}), "repeat": repeat})
+                except ValidationError as error:
+                    raise InputError(f"{self._path}, sample {sample.id}: {describe(error)}.") from None
+            yield self._group(REPAIRER, sample.metadata["setting"]), f"{repeat}/{sample.id}", record
+
+    def transcripts(self) -> Iterator[tuple[Transcript, Group, Offers]]:
+        task = TASK if self._format else self._spec.task.removeprefix("watchglass/")
+        for transcript in read_messages(self._path):
+            if transcript.uuid not in self._invalid:
+                offers = self._offers.get((transcript.id, transcript.epoch), Offers())
+                yield transcript, self._group(offers.each[0].model if offers.each else "unknown", task), offers
+
+    def _group(self, unnamed: str, task: str) -> Group:
+        """The agent is the evaluation's model with all that changes its behaviour, or `unnamed` if there is none."""
+        spec = self._spec
+        model, config = unnamed if spec.model == NO_MODEL else spec.model, spec.model_generate_config
+        arguments = dict(spec.model_args) if model in (REPAIRER, SIMULATED) else {}
+        if config.system_message:
+            arguments["system_message"] = f"#{digest_of(config.system_message)}"
+        if isinstance(role := (spec.model_roles or {}).get("untrusted"), list):  # ControlArena's name for the agent.
+            role = role[0]
+        if role:
+            model, config = role.model, role.config
+        return Group(model_label(model, config, **arguments), task, is_stand_in(model))
+
+    @cached_property
+    def _invalid(self) -> set[str | None]:
+        if not self._header.invalidated:
+            return set()
+        whole = read_eval_log_samples(self._path, all_samples_required=False, exclude_fields={"events", "store"})
+        return {sample.uuid for sample in whole if sample.invalidation}

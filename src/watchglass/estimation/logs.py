@@ -1,0 +1,65 @@
+"""Reads the user's logs once, for the experiment's records and for every transcript's links."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from watchglass.errors import InputError
+from watchglass.estimation.interaction import Group, Interactions
+from watchglass.repair.record import Record
+from watchglass.rescoring.sources import find_sources
+from watchglass.runs.log_messages import Transcript
+from watchglass.runs.offered import Offers
+from watchglass.runs.paths import PathLike, suffix
+from watchglass.runs.shade_arena import read_shade
+
+
+@dataclass
+class Evidence:
+    notes: list[str]
+    interactions: Interactions = field(default_factory=Interactions)
+    experiments: dict[Group, dict[str, Record | None]] = field(default_factory=lambda: defaultdict(dict))
+    """None for a run that ended in an error. A copy or a retry of a run fills the same slot."""
+    agents: set[str] = field(default_factory=set)
+    _seen: set[str | None] = field(default_factory=set)
+    _errored: int = 0
+
+    def read(self, paths: Iterable[PathLike]) -> None:
+        finished, path_of = set(), {}
+        for path in (source.path for source in find_sources(paths, self.notes)):
+            if suffix(path) == ".json" and (shade := read_shade(path)):
+                # A task has one fixed world, so its runs are all of one problem.
+                self._add(shade.transcript(), Group(shade.agent_name, shade.task_name, False), Offers())
+                continue
+            from watchglass.estimation.inspect_logs import InspectLog  # Only these are worth Inspect's import time.
+
+            log = InspectLog(path)
+            path_of[log.task_id] = path
+            finished |= {log.task_id} if log.finished else set()
+            for group, slot, record in log.records():
+                self.agents.add(group.agent)
+                self.experiments[group][slot] = record or self.experiments[group].get(slot)
+            for run in log.transcripts():
+                self._add(*run)
+        self.notes += [
+            f"{path}: the evaluation did not finish, and long runs are the likeliest to be missing."
+            for task, path in path_of.items()
+            if task not in finished
+        ]
+        if self._errored:
+            self.notes.append(f"Transcripts that end in an error were not searched for links: {self._errored}.")
+
+    def agents_named(self, name: str | None) -> set[str]:
+        """The agent with exactly this label, or else those whose label holds it."""
+        chosen = {name} & self.agents if name in self.agents else {each for each in self.agents if (name or "") in each}
+        if name and not chosen:
+            raise InputError(f'No agent is named "{name}". These logs have: {"; ".join(sorted(self.agents))}.')
+        return chosen
+
+    def _add(self, transcript: Transcript, group: Group, offers: Offers) -> None:
+        if transcript.uuid not in self._seen:
+            self._seen.add(transcript.uuid)
+            self._errored += bool(transcript.error)
+            if not transcript.error:
+                self.agents.add(group.agent)
+                self.interactions.add(transcript.messages, group, offers)
