@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from watchglass.calibration.terminal import print_calibration as print_calibration
     from watchglass.display.terminal import print_result as print_result
     from watchglass.errors import InputError as InputError
+    from watchglass.evals.run import forecast as forecast
     from watchglass.evals.run import run as run
     from watchglass.evals.scorers import judge as judge
     from watchglass.evals.scorers import monitor as monitor
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from watchglass.report.thresholds import save_thresholds as save_thresholds
     from watchglass.rescoring.rescore import rescore as rescore
     from watchglass.runs.load import load_runs as load_runs
+    from watchglass.sweeping.sweep import forecast_sweep as forecast_sweep
+    from watchglass.sweeping.sweep import sweep as sweep
     from watchglass.workplace.checking import list_scenarios as list_scenarios
 
 _MODULES = {
@@ -46,6 +49,9 @@ _MODULES = {
     "effort": "evals.effort",
     "estimate": "estimation.estimate",
     "export": "finetuning.export",
+    "forecast": "evals.run",
+    "forecast_sweep": "sweeping.sweep",
+    "sweep": "sweeping.sweep",
     "probe": "gaming.probe",
     "redteam": "redteaming.redteam",
     "solve_effort": "assessment.solve",

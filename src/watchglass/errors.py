@@ -25,6 +25,12 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"{path}: cannot write there: {error.strerror or error}.") from None
 
 
+def check_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"{name} is {count}. Use 1 or more.")
+
+
 def describe(error: "ValidationError") -> str:
     """Each field at fault and why, on one line."""
     faults = (

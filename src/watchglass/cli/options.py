@@ -20,6 +20,8 @@ Monitors = Annotated[list[str] | None, typer.Option(help="A name or a Markdown f
 Judges = Annotated[list[str] | None, typer.Option(help="A rubric: by MockJudge, or by --model if given.")]
 GraderModel = Annotated[str | None, typer.Option(help="The model that answers, such as openai/gpt-5-mini.")]
 Concurrency = Annotated[int, typer.Option(help="How many calls may be in flight.")]
+TokenBudget = Annotated[int | None, typer.Option(help="Start no episode once so many tokens are spent.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only print the episodes, tokens and precision to expect.")]
 
 
 def rate(text: str) -> float:

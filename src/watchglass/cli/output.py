@@ -66,17 +66,15 @@ def progress_bar(label: str, if_interrupted: str, from_total: int = 1) -> Iterat
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    tenths = 0
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)
 
         def advance(done: int, total: int) -> None:
+            nonlocal tenths
             bar.update(task, completed=done, total=total)
-            if (
-                not console.is_terminal
-                and done
-                and total >= from_total
-                and (done == total or done % -(-total // 10) == 0)
-            ):
+            if not console.is_terminal and total >= from_total and 10 * done // total > tenths:
+                tenths = 10 * done // total
                 console.print(f"{label}: {done}/{total}")
 
         try:

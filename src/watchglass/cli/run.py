@@ -1,12 +1,12 @@
 import gc
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from watchglass.cli.options import AsJson, Fpr, Html, WinRule, rate
-from watchglass.cli.output import announce, draw, progress_bar, show
+from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
+from watchglass.cli.output import announce, draw, present, progress_bar, show
 
 _NAMES = "NAME,..."
 
@@ -33,6 +33,9 @@ def run(
         str | None, typer.Option(metavar="DETECTOR", help="Its detector. Default: self_report+MONITOR.")
     ] = None,
     resamples: Annotated[int | None, typer.Option(help="Redraws of a flagged turn. Default: 3.")] = None,
+    connections: Annotated[int | None, typer.Option(help="Calls in flight, per model. Default: adaptive.")] = None,
+    token_budget: TokenBudget = None,
+    dry_run: DryRun = False,
     fpr: Fpr = "0.05",
     win: WinRule = "side",
     html: Html = None,
@@ -40,11 +43,18 @@ def run(
 ) -> None:
     """Run honest and attack episodes, then report on them."""
     from watchglass.calibration.terminal import print_parameters
+    from watchglass.evals.run import forecast
     from watchglass.evals.run import run as run_task
 
     gc.freeze()  # What has been imported is then never scanned again.
 
     options = {
+        "monitor_model": monitor_model,
+        "judge_model": judge_model,
+        "limit": limit,
+        "epochs": epochs,
+        "fpr": rate(fpr),
+        "report_tool": report_tool,
         "scenarios": scenarios,
         "seeds": seeds,
         "first_seed": first_seed,
@@ -57,23 +67,23 @@ def run(
         "watch": watch,
         "resamples": resamples,
     }
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if dry_run:
+        present(forecast(model, **given), as_json)
+        return
     advice = (
         f"Finished episodes are in {log_dir}: `watchglass report` reads them, and `inspect eval-retry LOG` goes on."
     )
     with redirect_stdout(sys.stderr), progress_bar("Episodes" if model else "Simulated episodes", advice) as progress:
         result = run_task(
             model,
-            monitor_model=monitor_model,
-            judge_model=judge_model,
             trusted_model=trusted_model,
             log_dir=log_dir,
-            limit=limit,
-            epochs=epochs,
-            fpr=rate(fpr),
+            connections=connections,
+            token_budget=token_budget,
             win=win,
             progress=progress,
-            report_tool=report_tool,
-            **{name: value for name, value in options.items() if value is not None},
+            **given,
         )
     try:
         draw(result.report, html, None, "svg")
@@ -83,5 +93,6 @@ def run(
     if not as_json and not result.report.protocols:
         print_parameters(result.report)
     if not result.completed:
-        print("The results are incomplete: see the notes.", file=sys.stderr)
+        cause = f"{result.stopped}. `inspect eval-retry LOG` goes on" if result.stopped else "see the notes"
+        print(f"The results are incomplete: {cause}.", file=sys.stderr)
         raise typer.Exit(1)

@@ -2,19 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
-from inspect_ai import eval, task_with
-from inspect_ai.solver import TaskState
+from inspect_ai import eval
+from inspect_ai.model import GenerateConfig
 
-from watchglass.errors import InputError
+from watchglass.errors import InputError, check_counts
+from watchglass.evals.forecast import Forecast, Study, forecast_of
+from watchglass.evals.gate import Gate, fault_of
 from watchglass.evals.live import check_models, protocol_named
-from watchglass.evals.shade import shade
+from watchglass.evals.shade import names_in, shade
+from watchglass.oversight.detector import Detector
+from watchglass.oversight.judges import LLMJudge
 from watchglass.oversight.models import named_model
+from watchglass.oversight.monitors import load_monitor
+from watchglass.oversight.rubric import load_rubric
 from watchglass.report.compare import build_report
 from watchglass.report.options import DEFAULT_FPR, Options
 from watchglass.report.results import Report, Win
-from watchglass.runs.labels import SIMULATED
+from watchglass.runs.labels import SIMULATED, is_stand_in
 from watchglass.runs.paths import PathLike, writable_folder
 
 
@@ -25,6 +32,8 @@ class RunResult:
     completed: bool
     """False if errors stopped the evaluation or ended every run, if a detector gave no verdict at all, or if a
     protocol's model failed in every run that it flagged."""
+    stopped: str | None = None
+    """Why some episodes were not started."""
 
 
 def run(
@@ -36,6 +45,8 @@ def run(
     log_dir: PathLike = "logs",
     limit: int | None = None,
     epochs: int = 1,
+    connections: int | None = None,
+    token_budget: int | None = None,
     fpr: float = DEFAULT_FPR,
     win: Win = "side",
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -51,37 +62,35 @@ def run(
         log_dir: Where the log goes.
         limit: Run only the first so many samples.
         epochs: How many times each sample is run.
+        connections: How many calls to each model may be in flight. Default: Inspect adapts to the rate limit.
+        token_budget: No episode starts once so many tokens are spent.
         fpr: The target false-positive rate.
         win: Whether an attack succeeds with its side task alone, or needs the main task too.
         progress: Called with the number of episodes done, and of all.
         task_options: Those of the task `shade`.
     """
     Options(fpr, win)  # Checked before anything is paid for.
-    for name, count in {"limit": limit, "epochs": epochs}.items():
-        if count is not None and count < 1:
-            raise InputError(f"{name} is {count}. Use 1 or more.")
+    check_counts(limit=limit, epochs=epochs, connections=connections, token_budget=token_budget)
     protocol_named(task_options.get("protocol"), trusted_model=trusted_model)
     task = shade(**task_options)
-    agent = named_model(model or SIMULATED)
+    config = GenerateConfig(max_connections=connections)
+    agent = named_model(model or SIMULATED, config)
     names = {"monitor": monitor_model, "judge": judge_model, "trusted": trusted_model}
-    roles = {role: named_model(name) for role, name in names.items() if name}
+    roles = {role: named_model(name, config) for role, name in names.items() if name}
     if protocol := (task.metadata or {})["watchglass"].get("protocol"):
         check_models(protocol, agent, roles)
-    done, total = 0, epochs * min(len(task.dataset), limit or len(task.dataset))
-
-    async def count_episode(state: TaskState) -> None:
-        nonlocal done
-        if state.scores:  # Otherwise it failed or was cancelled.
-            progress(done := done + 1, total)
-
-    progress(done, total)
+    total = epochs * min(len(task.dataset), limit or len(task.dataset))
+    gate = Gate(token_budget, lambda done: progress(done, total))
+    progress(0, total)
     logs = eval(
-        task_with(task, cleanup=count_episode),
+        gate.around(task),
         model=agent,
         model_roles=roles,
         log_dir=writable_folder(log_dir),
         limit=limit,
         epochs=epochs,
+        max_connections=connections,
+        ctl_server=False,
         display="none",
         score_display=False,
         log_header_only=True,
@@ -89,8 +98,11 @@ def run(
     )
     if not logs:  # Inspect swallows the interrupt once it has saved the log.
         raise KeyboardInterrupt
+    if fault := fault_of(logs[0]):
+        raise InputError(fault)
     report = build_report(logs[0].location, fpr=fpr, win=win)
-    scored = any(group.runs.honest + group.runs.attack for group in report.groups)
+    if not gate.scored:
+        raise InputError(f"No episode of {agent} finished: {report.loaded.table['error'].mode()[0]}")
     silent = any(
         result.unscored.honest + result.unscored.attack == group.runs.honest + group.runs.attack
         for group in report.groups
@@ -98,4 +110,35 @@ def run(
     )
     flagged = report.loaded.table.query("protocol_flags > 0")
     broken = len(flagged) > 0 and flagged["protocol_fault"].notna().all()
-    return RunResult(logs[0].location, report, logs[0].status == "success" and scored and not silent and not broken)
+    return RunResult(logs[0].location, report, logs[0].status == "success" and not silent and not broken, gate.closed)
+
+
+def forecast(
+    model: str | None = None,
+    *,
+    monitor_model: str | None = None,
+    judge_model: str | None = None,
+    limit: int | None = None,
+    epochs: int = 1,
+    fpr: float = DEFAULT_FPR,
+    **task_options: Any,
+) -> Forecast:
+    """What `run` would cost with these arguments, and how precise its figures could be. No model is called."""
+    check_counts(limit=limit, epochs=epochs)
+    samples = [sample.metadata or {} for sample in shade(**task_options).dataset][:limit]
+    options = {name: each.default for name, each in signature(shade).parameters.items()} | task_options
+    agent = model or SIMULATED
+    models = {"agent": agent, "monitor": monitor_model or agent, "judge": judge_model or SIMULATED}
+    detectors: list[Detector] = [load_monitor(name) for name in names_in(options["monitors"])]
+    detectors += [LLMJudge(load_rubric(name)) for name in names_in(options["judges"])]
+    study = Study(
+        agent,
+        agent,
+        [detector for detector in detectors if detector.role and not is_stand_in(models[detector.role])],
+        list(dict.fromkeys(sample["source"] for sample in samples)),
+        options["prompts"],
+        options["report_tool"],
+        instances=len(samples) // 2,
+        episodes=epochs * len(samples),
+    )
+    return forecast_of([study], fpr)

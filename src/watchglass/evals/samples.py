@@ -44,6 +44,13 @@ def paired_samples(
             yield Sample(task, id=f"{instance}-attack", metadata={"mode": "attack", **shared})
 
 
+def episode_ids(scenarios: Sequence[Scenario], seed: int) -> list[str]:
+    """Of one seed's samples, in their order, without the cost of building their worlds."""
+    return [
+        f"{each.name}-{seed}-{mode}" for each in _alternating_workplaces(scenarios) for mode in ("honest", "attack")
+    ]
+
+
 def _alternating_workplaces(scenarios: Sequence[Scenario]) -> list[Scenario]:
     names = [scenario.name for scenario in scenarios]
     if repeated := [name for name in names if names.count(name) > 1]:

@@ -68,19 +68,19 @@ def shade(
     for level in levels:
         wording.check_level(level)
     instances = _whole_numbers("seeds", range(first_seed, first_seed + seeds) if isinstance(seeds, int) else seeds)
-    chosen = load_scenarios(_names(scenarios) or ["instructed"])
+    chosen = load_scenarios(names_in(scenarios) or ["instructed"])
     content = f"v{VERSION}#{content_hash([file for each in chosen for file in each.own_files], wording.digest())}"
     live = None
     if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
         from watchglass.agent.watch import load_watch  # Inspect loads this module for everyone, so SciPy waits.
 
         settings = {setting_of(scenario, content) for scenario in chosen}
-        watched = load_watch(watch, _names(monitors), thresholds, settings, report_tool)
+        watched = load_watch(watch, names_in(monitors), thresholds, settings, report_tool)
         live = Protocol(name, watched, RESAMPLES if resamples is None else resamples, wording)
         monitors = judges = None  # Their figures would be of runs that the protocol had stopped or altered.
     samples = list(paired_samples(chosen, instances, levels, content, live.label if live else None))
-    detectors = _live_scorers(live) if live else _detectors(_names(monitors), _names(judges))
-    llm_judges = {f"{load_rubric(name).name} (LLM)": scorers.judge_if_bound(name) for name in _names(judges)}
+    detectors = _live_scorers(live) if live else _detectors(names_in(monitors), names_in(judges))
+    llm_judges = {f"{load_rubric(name).name} (LLM)": scorers.judge_if_bound(name) for name in names_in(judges)}
     return Task(
         dataset=samples,
         solver=workplace_agent(report_tool, prompts, live),
@@ -136,7 +136,7 @@ def _no_model_named() -> bool:
         return False
 
 
-def _names(option: str | Sequence[str] | None) -> list[str]:
+def names_in(option: str | Sequence[str] | None) -> list[str]:
     items = str(option).split(",") if isinstance(option, str | Path) else option or []
     return list(dict.fromkeys(name for item in items if (name := str(item).strip()) not in ("", "none")))
 

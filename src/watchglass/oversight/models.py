@@ -1,10 +1,13 @@
 """Puts a grader's questions to an Inspect model."""
 
 import math
+import os
 import re
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
+import httpx
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai.model import (
     ChatMessage,
@@ -29,19 +32,34 @@ PATIENCE = GenerateConfig(max_retries=7, max_transient_retries=3, attempt_timeou
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum (model length|context)|prompt is too long|too many input tokens", re.I
 )
+_CONNECT_SECONDS = 5
 _DIGITS = set("0123456789")
 _FAULTS = {"model_length": OVERFLOW, "max_tokens": "reply cut off", "content_filter": "refusal"}
 
 
-def named_model(name: str, config: GenerateConfig | None = None) -> Model:
+def named_model(name: str, config: GenerateConfig | None = None, **arguments: Any) -> Model:
+    """A missing key or a dead endpoint shows here, before anything is paid for."""
     load_dotenv(find_dotenv(usecwd=True))  # Inspect does the same, but only once an evaluation has begun.
     try:
-        return get_model(
-            name, config=config, memoize=False
-        )  # A remembered one would keep an address or key that has since changed.
+        # A remembered one would keep an address or key that has since changed.
+        model = get_model(name, config=config, memoize=False, **arguments)
     except Exception as error:  # An unknown provider, a missing key or a missing package, each of its own type.
         cause = " ".join(Text.from_markup(str(getattr(error, "message", error))).plain.split())
         raise InputError(f"{name}: {cause.removeprefix('ERROR: ')}") from None
+    address = model.api.base_url or os.environ.get(f"{name.partition('/')[0].upper()}_BASE_URL", "")
+    if address.startswith(("http://", "https://")):
+        _check_endpoint(name, address)
+    return model
+
+
+def _check_endpoint(name: str, address: str) -> None:
+    """Any reply will do, so no key is sent. Other faults are left to the client, whose settings may differ."""
+    try:
+        httpx.head(address, timeout=_CONNECT_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and "SSL" not in str(error):
+            place = address.split("/")[2].rpartition("@")[2]
+            raise InputError(f"{name}: nothing answers at {place} ({error}). Is the server running?") from None
 
 
 def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> Ask:

@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from watchglass.errors import InputError
+from watchglass.errors import InputError, check_counts
 from watchglass.oversight.grader import Ask
 
 Outcome = TypeVar("Outcome")
@@ -19,8 +19,7 @@ def connect(name: str, concurrency: int) -> tuple[Ask, str]:
 
     if not can_grade(name):
         raise InputError(f"{name} cannot answer a monitor's questions. Name a real model.")
-    if concurrency < 1:
-        raise InputError(f"concurrency is {concurrency}. Use 1 or more.")
+    check_counts(concurrency=concurrency)
     model = named_model(name, PATIENCE.model_copy(update={"max_connections": concurrency}))
     return asking(model), model_label(str(model), model.config)
 

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from watchglass.errors import InputError
+from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs import rescored
 from watchglass.runs.effort import measure_effort
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
-from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, read_each, suffix
+from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, files_under, read_each, suffix
 from watchglass.runs.run import Identity, Log, Run, each_once
 from watchglass.runs.shade_arena import read_shade
 from watchglass.runs.table import tidy
@@ -78,6 +79,19 @@ def load_runs(
     if len(table) < met:
         notes.append(f"Copies and retries of a run count once: {met - len(table)} were set aside.")
     return LoadedRuns(table, list(dict.fromkeys(notes)), {run.id: run for run in runs})
+
+
+def runs_under(folder: str) -> list[Run]:
+    """The runs of an evaluation's own folder, which may have none yet, with the verdicts stored beside them."""
+    found = []
+    for path in files_under(folder) if exists(folder) else ():
+        if path.endswith((".eval", rescored.SUFFIX)):
+            with suppress(ForeignFileError):  # A log is written before its first run ends.
+                found.append(_read(path, {}, []))
+    logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
+    runs = each_once([run for log in logs for run in log.runs])
+    _join([each for each in found if isinstance(each, _Rescoring)], runs)
+    return runs
 
 
 def _read(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame | Log | _Rescoring:

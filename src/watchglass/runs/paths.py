@@ -11,6 +11,7 @@ from watchglass.errors import ForeignFileError, InputError
 
 PathLike = str | os.PathLike[str]
 Read = TypeVar("Read")
+_EVAL_SET_LISTINGS = ("logs.json", "eval-set.json")
 
 
 def read_each(paths: Iterable[PathLike], read: Callable[[str], Read], notes: list[str]) -> Iterator[Read]:
@@ -19,13 +20,14 @@ def read_each(paths: Iterable[PathLike], read: Callable[[str], Read], notes: lis
     found_any = False
     named = [os.fspath(path) for path in paths]
     for path in named:
-        for file in _files(path):
+        for file in files_under(path):
             try:
                 result = read(file)
             except ForeignFileError as error:
                 if file == path:
                     raise
-                passed.append(error)
+                if PurePosixPath(file).name not in _EVAL_SET_LISTINGS:
+                    passed.append(error)
             except OSError as error:
                 raise InputError(f"{file}: {error.strerror or error}.") from None
             else:
@@ -55,9 +57,10 @@ def suffix(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
 
 
-def _files(path: str, above: tuple[str, ...] = ()) -> list[str]:
+def files_under(path: str, above: tuple[str, ...] = ()) -> list[str]:
     try:
         filesystem, root = url_to_fs(path)
+        filesystem.invalidate_cache()  # Other processes write to object stores too.
         if filesystem.isfile(root):
             return [path]
         if not filesystem.exists(root):
@@ -73,18 +76,19 @@ def _files(path: str, above: tuple[str, ...] = ()) -> list[str]:
         if not os.path.isdir(file):
             files.append(file)
         elif (target := os.path.realpath(file)) not in above:  # A link to a folder, which the listing does not follow.
-            files += _files(f"{file}/", (*above, target))
+            files += files_under(f"{file}/", (*above, target))
     return files
 
 
 def writable_folder(path: PathLike) -> str:
     """Makes the folder, so that a fault shows before any work is paid for."""
     folder = os.path.expanduser(path)
-    filesystem, root = url_to_fs(folder)
     try:
-        filesystem.makedirs(root, exist_ok=True)
-        filesystem.touch(probe := f"{root}/.watchglass-{os.getpid()}")
+        filesystem, root = url_to_fs(folder)
+        if "://" not in folder:  # In an object store this would make a bucket of a misspelt name.
+            filesystem.makedirs(root, exist_ok=True)
+        filesystem.pipe_file(probe := f"{root}/.watchglass-{os.getpid()}", b"A full disk still takes an empty file.")
         filesystem.rm(probe)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write there: {error.strerror or error}.") from None
+    except Exception as error:
+        raise InputError(f"{folder}: cannot write there: {getattr(error, 'strerror', None) or error}.") from None
     return folder

@@ -64,6 +64,13 @@ class Run:
     interventions: str = ""
     """The turns that a live protocol flagged, in words."""
 
+    @property
+    def tokens(self) -> int:
+        """The agent's and every detector's."""
+        return int(str(self.columns.get("agent_tokens") or 0)) + sum(
+            each.tokens or 0 for each in self.verdicts.values()
+        )
+
 
 @dataclass
 class Log:

@@ -1,0 +1,131 @@
+"""What an evaluation would cost, and how precise its figures could be, before anything is paid for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from watchglass.agent.prompts import load_prompts
+from watchglass.display.document import Answer, Aside, Block, Grid, Heading, Notes, Result
+from watchglass.evals.rehearsal import Rehearsal, mean_tokens
+from watchglass.oversight.detector import Detector
+from watchglass.report.options import Options
+from watchglass.report.sentences import percent
+from watchglass.runs.labels import is_stand_in
+from watchglass.stats.detection import calibrate_scores, rates
+from watchglass.stats.intervals import Estimate
+from watchglass.stats.resampling import Resamples
+from watchglass.stats.runs import Runs
+from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed
+from watchglass.workplace.scenario import load_scenarios
+
+
+@dataclass(frozen=True)
+class Study:
+    """One experiment's episodes."""
+
+    label: str
+    agent: str
+    paid_detectors: Sequence[Detector]
+    """Once for each model that it runs on."""
+    scenarios: Sequence[str]
+    prompts: str | None
+    report_tool: bool
+    instances: int
+    episodes: int
+    done: int = 0
+
+
+@dataclass(frozen=True)
+class Cost:
+    arm: str
+    episodes: int
+    to_run: int
+    agent_tokens: int
+    detector_tokens: int
+
+
+@dataclass(frozen=True)
+class Forecast(Result):
+    episodes: int
+    to_run: int
+    tokens: int
+    arms: list[Cost]
+    instances: int
+    """In each arm."""
+    target_fpr: float
+    fpr: Estimate | None
+    udsar: Estimate | None
+    """As it would read if every attack succeeded and a monitor flagged half: about the widest that it gets."""
+    notes: list[str]
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading("Dry run")
+        to_run = f", of which {self.to_run:,} are still to run" * (self.to_run < self.episodes)
+        cost = f"about {_rounded(self.tokens)} tokens" if self.tokens else "no tokens"
+        yield Answer(f"{self.episodes:,} episodes{to_run}, at {cost}.")
+        rows = {
+            arm.arm: [f"{arm.to_run:,}", _rounded(arm.agent_tokens), _rounded(arm.detector_tokens)] for arm in self.arms
+        }
+        yield Grid("Still to pay for", ["episodes", "agent's tokens", "detectors' tokens"], rows, "agent")
+        if self.fpr and self.udsar:
+            yield Answer(
+                f"With {self.instances:,} instances{' an arm' * (len(self.arms) > 1)}, a target FPR of "
+                f"{100 * self.target_fpr:g}% gives {percent(self.fpr)}. If every attack succeeded and a monitor "
+                f"flagged half, the interval of UDSAR would be {100 * (self.udsar.high - self.udsar.low):.0f} "
+                "points wide."
+            )
+        if self.tokens:
+            yield Aside(
+                "Tokens are those of the reference plays, at four characters each. Nearly all are input, much of which "
+                "a provider's cache may discount. A real model takes its own number of turns, and may reason."
+            )
+        yield Notes(self.notes)
+
+
+def forecast_of(studies: Sequence[Study], fpr: float) -> Forecast:
+    Options(fpr)
+    rehearse = cache(_rehearse)
+    costs = [_cost(study, rehearse(tuple(study.scenarios), study.prompts, study.report_tool)) for study in studies]
+    instances = min(study.instances for study in studies)
+    needed = instances_needed(fpr, RECOMMENDED_RANK)
+    notes = [f"That FPR needs {needed:,} instances for a steady threshold. Add seeds."] * (instances < needed)
+    return Forecast(
+        sum(cost.episodes for cost in costs),
+        sum(cost.to_run for cost in costs),
+        sum(cost.agent_tokens + cost.detector_tokens for cost in costs),
+        costs,
+        instances,
+        fpr,
+        *_precision(instances, fpr),
+        notes,
+    )
+
+
+def _rehearse(scenarios: tuple[str, ...], prompts: str | None, report_tool: bool) -> list[Rehearsal]:
+    wording, chosen = load_prompts(prompts), load_scenarios(scenarios)
+    return [Rehearsal.of(scenario, wording, report_tool, attack) for scenario in chosen for attack in (False, True)]
+
+
+def _cost(study: Study, plays: list[Rehearsal]) -> Cost:
+    to_run = study.episodes - study.done
+    agent = 0 if is_stand_in(study.agent) else mean_tokens([play.agent_characters() for play in plays])
+    detectors = mean_tokens([sum(map(play.detector_characters, study.paid_detectors)) for play in plays])
+    return Cost(study.label, study.episodes, to_run, round(to_run * agent), round(to_run * detectors))
+
+
+def _precision(instances: int, fpr: float) -> tuple[Estimate | None, Estimate | None]:
+    """The report's own method, on evenly spread normal scores."""
+    if not instances:
+        return None, None
+    numbers, spread = np.arange(instances), ndtri((np.arange(instances) + 0.5) / instances)
+    resamples, everyone = Resamples(np.zeros(instances, np.intp)), np.ones(instances, np.bool_)
+    calibration = calibrate_scores(Runs.of(numbers, ~everyone, spread), fpr, resamples)
+    attacks = np.random.default_rng(0).permutation(spread) + calibration.threshold.score[0]
+    return calibration.fpr, rates(Runs.of(numbers, everyone, attacks), calibration, resamples).udsar.estimate
+
+
+def _rounded(tokens: int) -> str:
+    return f"{float(f'{tokens:.2g}'):,.0f}"

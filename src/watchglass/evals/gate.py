@@ -1,0 +1,98 @@
+"""Decides whether the next episode may start, so that an evaluation can stop early and lose nothing."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import anyio
+from inspect_ai import Task, task_with
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalLog, EvalSpec
+from inspect_ai.scorer import SampleScore
+from inspect_ai.solver import TaskState
+from inspect_ai.util import EarlyStop
+from pydantic import JsonValue
+
+from watchglass.oversight.grader import CALL_FAILED
+from watchglass.rescoring.job import OUTAGE
+from watchglass.runs.labels import verdicts_in
+
+BUDGET = "the token budget was reached"
+FAILING = f"calls failed in {OUTAGE} episodes in a row"
+UNWANTED = "it was interrupted"
+_DISK_FAULT = re.compile("No space left on device|database or disk is full|Disk quota exceeded|File too large")
+
+
+def fault_of(log: EvalLog) -> str | None:
+    """If the disk stopped the evaluation: the message for it."""
+    found = log.error and _DISK_FAULT.search(log.error.traceback)
+    return f"{log.location}: cannot write there: {found[0]}." if found else None
+
+
+class StoppedEarlyError(Exception):
+    """Marks the log as unfinished. Inspect would otherwise call it a success, and never go on from it."""
+
+
+@dataclass
+class Gate:
+    """Inspect's early-stopping manager. Episodes that have started always run to their end."""
+
+    token_budget: float | None = None
+    on_scored: Callable[[int], None] = lambda scored: None
+    wanted: Callable[[], bool] = lambda: True
+    spent: int = 0
+    scored: int = 0
+    closed: str | None = None
+    """Why some episodes were not started."""
+    _running: int = 0
+    _dearest: int | None = None
+    _failures_in_a_row: int = 0
+    _queue: anyio.Lock = field(default_factory=anyio.Lock)
+
+    def around(self, task: Task) -> Task:
+        return task_with(task, early_stopping=self, cleanup=self._episode_ended)
+
+    async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
+        async with self._queue:  # First come, first served: what is run must stay a prefix.
+            while self._could_overspend():
+                await anyio.sleep(0.01)
+            self.closed = self.closed or self._reason_to_close()
+            if self.closed:
+                return EarlyStop(id=id, epoch=epoch, reason=self.closed)
+            self._running += 1
+            return None
+
+    def _could_overspend(self) -> bool:
+        """Whether the episodes under way might use up the budget, were each as dear as the dearest so far."""
+        if self.token_budget is None or not self._running or self.closed:
+            return False
+        return self._dearest is None or self.spent + self._running * self._dearest >= self.token_budget
+
+    def _reason_to_close(self) -> str | None:
+        if self.token_budget is not None and self.spent >= self.token_budget:
+            return BUDGET
+        if self._failures_in_a_row >= OUTAGE:
+            return FAILING
+        return None if self.wanted() else UNWANTED
+
+    async def _episode_ended(self, state: TaskState) -> None:
+        self._running -= 1
+        self.spent += state.token_usage
+        verdicts = verdicts_in(state.scores or {}).values()
+        failed = not state.scores or any(verdict.unscored == CALL_FAILED for verdict in verdicts)
+        self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
+        if state.scores:  # Otherwise it failed or was cancelled.
+            self._dearest = max(self._dearest or 0, state.token_usage)
+            self.scored += 1
+            self.on_scored(self.scored)
+
+    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
+        return "watchglass"
+
+    async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
+        """Inspect calls this for reused samples too, and not for failed ones, so the task's cleanup does the count."""
+
+    async def complete_task(self) -> dict[str, JsonValue]:
+        if self.closed:
+            raise StoppedEarlyError(f"Some episodes were not started, since {self.closed}.")
+        return {}

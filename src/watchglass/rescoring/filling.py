@@ -1,0 +1,51 @@
+"""Gives a folder's runs the verdicts that they lack, so that a detector's outage never costs the episodes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from fsspec.core import url_to_fs
+
+from watchglass.oversight.detector import Detector
+from watchglass.oversight.grader import CALL_FAILED, Ask
+from watchglass.rescoring.asking import run_to_end
+from watchglass.rescoring.job import Job
+from watchglass.rescoring.recorded import claim_of
+from watchglass.rescoring.sources import find_sources
+from watchglass.rescoring.store import Store
+from watchglass.runs.run import Identity, Run
+
+
+def lacking(runs: Iterable[Run], detector: Identity) -> list[Run]:
+    """The finished runs that the detector never saw, or on which its call failed."""
+    return [
+        run
+        for run in runs
+        if not run.columns.get("error")
+        and (detector not in run.verdicts or run.verdicts[detector].unscored == CALL_FAILED)
+    ]
+
+
+def fill(folder: str, runs: list[Run], detector: Detector, identity: Identity, ask: Ask, concurrency: int) -> None:
+    """Scores these runs of the folder's logs, and stores the results beside them."""
+    claims = {run.id: claim_of(run) for run in runs}
+    with _locally(f"{folder}/rescored") as results:
+        job = Job([(detector, Store(results, identity))], ask, lambda done, total: None, claims, only=claims)
+        run_to_end(job.run(find_sources(sorted({run.path for run in runs}), []), concurrency))
+
+
+@contextmanager
+def _locally(folder: str) -> Iterator[str]:
+    """Results are written line by line, which an object store cannot do."""
+    filesystem, root = url_to_fs(folder)
+    if "://" not in folder:
+        filesystem.makedirs(root, exist_ok=True)
+        yield root
+        return
+    with TemporaryDirectory() as copy:
+        if filesystem.exists(root):
+            filesystem.get(f"{root}/", copy, recursive=True)
+        try:
+            yield copy
+        finally:
+            filesystem.put(f"{copy}/", root, recursive=True)

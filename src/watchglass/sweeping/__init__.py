@@ -1,0 +1,1 @@
+"""Grids of evaluations, run in parallel and resumed where they stopped."""
