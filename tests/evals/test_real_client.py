@@ -118,10 +118,9 @@ def test_a_monitor_without_a_verdict_is_unscored_and_costs_no_other_score(run, r
 def test_a_failing_endpoint_is_given_up_on_and_recorded(server, tmp_path):
     server.models["agent"] = lambda request: fails(503, "The backend is down.")
     done = command("watchglass", "run", "--model", AGENT, "--limit", 2, "--log-dir", tmp_path)
-    assert done.returncode == 1
-    assert "2 excluded" in done.stdout
-    assert "The backend is down." in " ".join(done.stdout.split())
-    assert "Traceback" not in done.stdout + done.stderr
+    cause = "gave up after 4 attempts: Error code: 503 - The backend is down."
+    assert (done.returncode, done.stdout, done.stderr) == (2, "", f"No episode of {AGENT} finished: {cause}\n")
+    assert watchglass.build_report(tmp_path).groups[0].runs.excluded == 2
 
 
 def test_inspect_eval_uses_the_named_model_for_the_agent_and_by_default_for_the_monitor(server, tmp_path):
