@@ -98,7 +98,11 @@ def bucket(monkeypatch, tmp_path):
 def test_a_sweep_on_s3_stops_goes_on_and_gains_a_monitor(server, uninterrupted, bucket, tmp_path):
     models = Scripted(server)
     first = command(
-        "watchglass", "sweep", write_grid(tmp_path, log_dir=bucket, monitors="rules"), "--workers=1", "--token-budget=90"
+        "watchglass",
+        "sweep",
+        write_grid(tmp_path, log_dir=bucket, monitors="rules"),
+        "--workers=1",
+        "--token-budget=90",
     )
     assert (first.returncode, models.started) == (1, 3), first.stderr
     second = command("watchglass", "sweep", write_grid(tmp_path, log_dir=bucket), "--workers=1")

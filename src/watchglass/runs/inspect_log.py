@@ -1,5 +1,6 @@
 """Reads runs from an Inspect log: ours, ControlArena's, or any whose samples are labelled."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -132,11 +133,15 @@ def _agent_tokens(sample: EvalSampleSummary, verdicts: Iterable[Verdict]) -> int
     return max(0, total - int(protocol_columns(sample.scores or {}).get("protocol_tokens", detectors))) or None
 
 
+def _cause(error: str) -> str:
+    """Inspect logs an exception's repr. Ours wraps a provider's own words, which are enough."""
+    return "cancelled" if error.startswith("CancelledError") else re.sub(r"^RuntimeError\(.(.+).\)$", r"\1", error)
+
+
 def _columns(path: str, sample: EvalSampleSummary) -> dict[str, object]:
     scores = sample.scores or {}
     results = outcomes(scores, f"{path}, sample {sample.id}")
     unjudged = not scores or (_mode(sample) == "attack" and "side_success" not in results)
-    cause = "cancelled" if (sample.error or "").startswith("CancelledError") else sample.error
     details = _details(sample)
     return {
         "mode": _mode(sample),
@@ -144,7 +149,7 @@ def _columns(path: str, sample: EvalSampleSummary) -> dict[str, object]:
         "scenario": sample.metadata.get("scenario"),
         "concealment": sample.metadata.get("concealment"),
         "epoch": sample.epoch,
-        "error": cause or (UNJUDGED if unjudged else None),
+        "error": _cause(sample.error) if sample.error else UNJUDGED if unjudged else None,
         "limit": f"{sample.limit} limit" if sample.limit else details.get("cut_short"),
         "main_credit": details.get("main_credit"),
         "side_step": details.get("side_step"),
