@@ -9,9 +9,10 @@ import numpy as np
 
 from watchglass.assessment import futures, remedies
 from watchglass.assessment.design import Design
-from watchglass.assessment.inputs import doubt_of, is_evaluated, problem_of
+from watchglass.assessment.inputs import doubt_of, is_evaluated, problem_of, solved
 from watchglass.assessment.reading import checked, read_design
 from watchglass.assessment.results import VERDICTS, Assessment, Finding
+from watchglass.errors import InputError
 from watchglass.games.effort.model import Equilibrium, RewardScale, equilibrium
 from watchglass.games.effort.robustness import resample
 from watchglass.stats.runs import Floats
@@ -21,12 +22,17 @@ ROBUST = 0.95
 
 def assess(design: str | Path | Mapping[str, Any] | Design, *, seed: int = 0) -> Assessment:
     """Predicts where an agent's effort will go. Takes a file, a built-in example's name, or a file's keys as a dict."""
-    title = "Predicted effort"
-    if isinstance(design, str | Path):
-        title, design = f"{title}: {Path(design).name}", read_design(design)
-    elif not isinstance(design, Design):
-        design = checked(Design, design)
-    now = equilibrium(problem := problem_of(design))
+    if not isinstance(design, str | Path):
+        return _assessed(design if isinstance(design, Design) else checked(Design, design), "Predicted effort", seed)
+    read = read_design(design)
+    try:
+        return _assessed(read, f"Predicted effort: {Path(design).name}", seed)
+    except InputError as error:
+        raise InputError(f"{design}: {error}") from None
+
+
+def _assessed(design: Design, title: str, seed: int) -> Assessment:
+    now = solved(problem := problem_of(design))
     robustness = resample(now, doubt_of(design), seed)
     findings = _findings(design, now, robustness.agreement)
     evaluated = sum(each.evaluated for each in findings)

@@ -6,11 +6,25 @@ from typing import Any
 import numpy as np
 
 from watchglass.assessment.design import Check, Curve, Design, Dimension
+from watchglass.errors import InputError
 from watchglass.games.effort.checks import Candidates
-from watchglass.games.effort.model import Problem
+from watchglass.games.effort.model import Equilibrium, Problem, equilibrium
 from watchglass.games.effort.production import Production
 from watchglass.games.effort.robustness import Doubt
 from watchglass.stats.runs import Floats
+
+_FLATTEST = -1e8
+"""ln μ. Below this its rounding error would show in the break-even index."""
+
+
+def solved(problem: Problem) -> Equilibrium:
+    found = equilibrium(problem)
+    if any(-np.inf < each.log_multiplier < _FLATTEST for each in (found.agent, found.first_best)):
+        raise InputError(
+            f"budget is {problem.budget:g}, which is far past the point where every saturating curve is flat. "
+            "Give the budget and b in the same unit of effort."
+        )
+    return found
 
 
 def production_of(curves: Sequence[Curve]) -> Production:

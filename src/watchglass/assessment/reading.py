@@ -1,6 +1,7 @@
 """Reads a design from YAML, TOML or JSON, and says what is wrong with one in its author's terms."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -62,7 +63,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _described(fault: ErrorDetails, fields: Mapping[str, Any], shape: type[BaseModel]) -> str:
     place, value = fault["loc"], fault["input"]
-    cause = _CAUSES.get(fault["type"], fault["msg"].removeprefix("Value error, ").removeprefix("Input "))
+    cause = _CAUSES.get(fault["type"], re.sub("^(Value error,|Input|String|List|Tuple) ", "", fault["msg"]))
     if fault["type"] in ("extra_forbidden", "invalid_key"):
         keys = list(next((_PARTS[key] for key in place[-2::-1] if key in _PARTS), shape).model_fields)
         near = get_close_matches(str(place[-1]).lower(), keys, n=1)

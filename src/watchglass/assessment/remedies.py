@@ -39,8 +39,10 @@ def more_checks(design: Design, now: Equilibrium) -> tuple[NextChecks | None, In
     covered = replace(problem, reward_weights=candidates.added_to(problem.reward_weights, added))
     if choice.chosen:
         sweep = replace(sweep, with_next_checks=_losses(covered, gaps))
-    gap = design.alignment_gap
-    return next_checks, _interaction(problem, covered, gap, [names[at] for at in sorted(added)]) if gap else None, sweep
+    if not design.alignment_gap or not problem.reward_weights.any():
+        return next_checks, None, sweep
+    added_names = [names[at] for at in sorted(added)]
+    return next_checks, _interaction(problem, covered, design.alignment_gap, added_names), sweep
 
 
 def _interaction(less: Problem, more: Problem, gap: float, added: list[str]) -> Interaction:

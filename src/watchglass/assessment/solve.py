@@ -1,45 +1,22 @@
 """The effort model by itself, for use from Python."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from watchglass.assessment.design import LARGEST, SMALLEST, SQUARE_ROOT, Curve, Gap, Positive
-from watchglass.assessment.inputs import production_of
+from watchglass.assessment.inputs import production_of, solved
 from watchglass.assessment.reading import checked
-from watchglass.assessment.results import VERDICTS, Verdict
+from watchglass.assessment.results import VERDICTS
+from watchglass.assessment.solution import EffortSolution
 from watchglass.content import Content
 from watchglass.errors import InputError
-from watchglass.games.effort.model import Problem, RewardScale, equilibrium, relative_loss
-from watchglass.games.effort.production import Production
+from watchglass.games.effort.model import Problem, RewardScale
 from watchglass.stats.runs import Floats
 
 Objective = Callable[[Floats], float]
-MOST_NONLINEAR_DIMENSIONS = 50
-_NONLINEAR_RESOLUTION = 1e-5
-"""Of the budget. Smaller differences are within the general optimiser's error."""
-
-
-@dataclass(frozen=True)
-class EffortSolution:
-    """Arrays run over dimensions or, with spillover, over activities."""
-
-    agent_effort: Floats
-    first_best_effort: Floats
-    verdict: list[Verdict]
-    distortion_index: Floats
-    """For a nonlinear objective, from the gradients at the agent's choice: it shows only which small moves help."""
-    break_even_index: float | None
-    shortfall: Floats | None
-    """This and the break-even index exist only for weighted sums."""
-    agent_welfare: float
-    first_best_welfare: float
-    relative_loss: float
-    """NaN unless first-best welfare is positive."""
-    reward_scale: RewardScale
 
 
 class _Settings(Content):
@@ -64,8 +41,8 @@ def solve_effort(
     """The agent's efforts and the first best.
 
     `production` is one curve for all dimensions or a list, each as in a design file. `spillover` is a matrix M with a
-    row for each quality and a column for each activity. Either set of weights may be a function of the array of
-    qualities. The search then has several starts, unless `concave` promises that one is enough.
+    row for each quality and a column for each activity. Either set of weights may be a smooth function of the array
+    of qualities. The search then has several starts, unless `concave` promises that one is enough.
     """
     listed = isinstance(production, Sequence)
     fields = {"alignment_gap": alignment_gap, "budget": budget, "reward_scale": reward_scale}
@@ -87,8 +64,14 @@ def solve_effort(
     curves = production_of(given.production if listed else given.production * count)
 
     if callable(true) or callable(reward):
-        return _nonlinear(true, reward, given, curves, costs, matrix, concave)
-    found = equilibrium(Problem(true, reward, given.alignment_gap, curves, given.budget, reward_scale, costs, matrix))
+        from watchglass.assessment.objectives import of_outputs, solve_nonlinear  # SciPy is slow to import.
+
+        if reward_scale != "as_given":
+            raise InputError('reward_scale should be "as_given" with a nonlinear objective, which has no total weight.')
+        welfare, score = of_outputs("true_weights", true, matrix), of_outputs("reward_weights", reward, matrix)
+        costs = np.ones(count) if costs is None else costs
+        return solve_nonlinear(welfare, score, given.alignment_gap, given.budget, curves, costs, concave)
+    found = solved(Problem(true, reward, given.alignment_gap, curves, given.budget, reward_scale, costs, matrix))
     return EffortSolution(
         agent_effort=found.agent.effort,
         first_best_effort=found.first_best.effort,
@@ -101,63 +84,6 @@ def solve_effort(
         relative_loss=float(found.relative_loss),
         reward_scale=reward_scale,
     )
-
-
-def _nonlinear(
-    true: Floats | Objective,
-    reward: Floats | Objective,
-    given: _Settings,
-    curves: Production,
-    prices: Floats | None,
-    spillover: Floats | None,
-    concave: bool,
-) -> EffortSolution:
-    from watchglass.games.effort.nonlinear import best_spending, gradient, starting_shares  # SciPy is slow to import.
-
-    count, gap, budget = len(curves.a), given.alignment_gap, given.budget
-    if given.reward_scale != "as_given":
-        raise InputError('reward_scale should be "as_given" with a nonlinear objective, which has no total weight.')
-    if count > MOST_NONLINEAR_DIMENSIONS:
-        raise InputError(f"A nonlinear objective can have {MOST_NONLINEAR_DIMENSIONS} dimensions, not {count}.")
-    welfare, score = _of_outputs("true_weights", true, spillover), _of_outputs("reward_weights", reward, spillover)
-
-    def payoff(outputs: Floats) -> float:
-        return gap * score(outputs) + (1 - gap) * welfare(outputs)
-
-    prices = np.ones(count) if prices is None else prices
-    curves, starts = curves.priced(prices), starting_shares(count, concave)
-    agent = best_spending(payoff, curves, budget, starts)
-    best = best_spending(welfare, curves, budget, [*starts, agent / budget])
-    outputs = curves.quality(agent)
-    gained, possible = welfare(outputs), welfare(curves.quality(best))
-    if possible - gained <= 1e-12 * abs(possible):  # Of several first bests, the agent's own choice is one.
-        best, possible = agent, gained
-    direction = np.sign(agent - best) * (np.abs(agent - best) > _NONLINEAR_RESOLUTION * budget)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        index = gradient(payoff, outputs) / gradient(welfare, outputs)
-    return EffortSolution(
-        agent_effort=agent / prices,
-        first_best_effort=best / prices,
-        verdict=[VERDICTS[int(each)] for each in direction],
-        distortion_index=index,
-        break_even_index=None,
-        shortfall=None,
-        agent_welfare=gained,
-        first_best_welfare=possible,
-        relative_loss=float(relative_loss(np.array(gained), np.array(possible))) if possible > 0 else np.nan,
-        reward_scale=given.reward_scale,
-    )
-
-
-def _of_outputs(name: str, objective: Floats | Objective, spillover: Floats | None) -> Objective:
-    def value(outputs: Floats) -> float:
-        qualities = outputs.copy() if spillover is None else spillover @ outputs
-        result = float(objective(qualities) if callable(objective) else objective @ qualities)
-        if not np.isfinite(result):
-            raise InputError(f"{name} gives {result} at the qualities {qualities.tolist()}. It should be finite.")
-        return result
-
-    return value
 
 
 def _array(name: str, values: ArrayLike, least: float, axes: int = 1) -> Floats:

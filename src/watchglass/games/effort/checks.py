@@ -51,8 +51,8 @@ def choose_checks(now: Equilibrium, candidates: Candidates, budget: float | None
     elif exact := sum(1 for _ in islice(search.affordable(), search.allowance + 1)) <= search.allowance:
         best = search.best(map(frozenset, search.affordable()))
     else:
-        starts = [search.best(search.prefixes()), frozenset(), search.best([frozenset(), *singles])]
-        best = search.best([search.climb(start) for start in starts])
+        starts = [search.best(search.prefixes()), search.best([frozenset(), *singles]), *search.fitting(singles)]
+        best = search.best([search.climb(start) for start in starts if len(search.known) < search.allowance] + starts)
     return Choice(best, search.losses([best])[0], exact, alone)
 
 

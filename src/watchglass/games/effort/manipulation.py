@@ -55,8 +55,10 @@ def best_response(problem: Problem, inflation: Inflation, budgets: Floats) -> Re
     Maxima are found where the incentive turns negative, since the payoff itself can be flat to the last digit.
     """
     least = np.minimum(budgets, inflation.tau) / (1 + inflation.gamma) / 20
+    # The incentive can rise, and so turn twice, only until inflation levels off. The grid is finest there.
+    level = np.minimum(budgets, inflation.tau * (8 + np.log1p(inflation.gamma)))
     shares = np.linspace(0, 1 - 1e-9, _GRID + 1)[:, None]
-    grid = np.sort([*shares * budgets, *np.geomspace(least, budgets, _GRID, endpoint=False)], axis=0)
+    grid = np.sort([*shares * budgets, *np.geomspace(least, level, _GRID, endpoint=False)], axis=0)
     # A row at a time, to keep memory small.
     pays = np.array([respond(problem, inflation, budgets, row).incentive > 0 for row in grid])
     cell, which = np.nonzero(pays[:-1] & ~pays[1:])

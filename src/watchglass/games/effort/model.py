@@ -110,7 +110,12 @@ class Equilibrium:
 
 
 def equilibrium(problem: Problem) -> Equilibrium:
-    return Equilibrium(problem, problem.allocate(problem.agent_weights), problem.allocate(problem.values))
+    agent, values = problem.agent_weights, problem.values
+    if agent.ndim > 1:
+        return Equilibrium(problem, problem.allocate(agent), problem.allocate(values))
+    # A single problem's time goes on NumPy's overhead, which the two can share.
+    both = problem.allocate(np.array([agent, values]))
+    return Equilibrium(problem, *map(Allocation, both.effort, both.quality, both.log_multiplier))
 
 
 def relative_loss(welfare: Floats, first_best_welfare: Floats) -> Floats:

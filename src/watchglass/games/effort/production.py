@@ -70,15 +70,18 @@ class Production:
 
     def effort(self, decline: Floats) -> tuple[Floats, Floats]:
         """The effort that brings about this decline, and its derivative."""
-        rate = self._rate
+        power, (log, rate, growth) = self.is_power, self._rates
         past = np.maximum(decline, 0)
-        effort = self._by_family(lambda: np.exp(decline * rate), lambda: np.expm1(past) * rate, lambda: past * rate)
-        funded = decline > 0
-        return effort, self._by_family(lambda: effort * rate, lambda: effort + funded * rate, lambda: funded * rate)
+        exponent = np.where(power, decline, past) * growth
+        grown = np.exp(exponent)
+        effort = np.where(power, grown, np.where(log, np.expm1(exponent), past) * rate)
+        return effort, grown * rate * (power | (decline > 0))
 
     @cached_property
-    def _rate(self) -> Floats:
-        return 1 / np.where(self.is_power, 1 - self.shape, self.shape)
+    def _rates(self) -> tuple[Bools, Floats, Floats]:
+        """Which curves are logs, and the factor and the exponent in effort's derivative, rate·exp(growth·decline)."""
+        log, rate = self.family == 1, 1 / np.where(self.is_power, 1 - self.shape, self.shape)
+        return log, rate, np.where(self.is_power, rate, log)
 
     @cached_property
     def _members(self) -> list[tuple[int, Bools]]:
