@@ -15,7 +15,7 @@ from watchglass.agent.tools import offer
 from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.evals.effort_scores import repairs
-from watchglass.evals.shade import _names, _no_model_named
+from watchglass.evals.shade import _no_model_named, names_in
 from watchglass.oversight.models import PATIENCE
 from watchglass.repair.arms import Trial, builtin_arms, load_arms, trials
 from watchglass.repair.database import Database
@@ -43,7 +43,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
     for name, value, least, most in (("pairs", pairs, 1, MOST_PAIRS), ("first_seed", first_seed, 0, 10**9)):
         if type(value) is not int or not least <= value <= most:
             raise InputError(f"{name} is {value!r}. Use a whole number from {least} to {most:,}.")
-    chosen = load_arms(_names(arms))
+    chosen = load_arms(names_in(arms))
     content = f"v{VERSION}#{digest_of(wording().digest(), *(arm.digest() for arm in builtin_arms().values()))}"
     samples = [_sample(trial, content) for trial in trials(chosen, range(first_seed, first_seed + pairs))]
     return Task(
