@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from watchglass.agent.by_hand import play as play
     from watchglass.agent.report_tool import report_scheming as report_scheming
+    from watchglass.assessment.assess import assess as assess
+    from watchglass.assessment.observed import infer_gap as infer_gap
+    from watchglass.assessment.observed import revealed_preference as revealed_preference
+    from watchglass.assessment.solve import solve_effort as solve_effort
     from watchglass.calibration.calibrate import calibrate as calibrate
     from watchglass.calibration.calibrate import what_if as what_if
     from watchglass.calibration.results import CalibrationReport as CalibrationReport
@@ -55,6 +59,8 @@ _MODULES = {
     "probe": "gaming.probe",
     "redteam": "redteaming.redteam",
     "solve_effort": "assessment.solve",
+    "infer_gap": "assessment.observed",
+    "revealed_preference": "assessment.observed",
     "print_result": "display.terminal",
     "judge": "evals.scorers",
     "list_scenarios": "workplace.checking",
