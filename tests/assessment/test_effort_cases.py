@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.designs import CASES, design
-from watchglass import assess, solve_effort
+from watchglass import assess, estimate, infer_gap, revealed_preference, solve_effort
 
 NO_CHECK = {"checkable": False}
 
@@ -60,6 +60,7 @@ def test_coverage_and_gap_can_be_substitutes_or_complements(case):
 
 @cases("tool_scaling")
 def test_coverage_as_tools_are_added(case):
+    """The share of pairs in this case is estimated from transcripts in test_tool_links.py."""
     given = dict(case["inputs"]["projection"], tools=17)
     given |= {"interaction_share": given.pop("alpha"), "incompleteness_target": given.pop("kappa_target")}
     found = assess(design([1, 1], [1, 0], projection=given)).projection
@@ -118,3 +119,33 @@ def test_spillover_can_remove_the_loss(case):
     found = solve_effort(spillover=inputs.pop("spillover_matrix"), **inputs, reward_scale="as_given")
     names = "agent_effort", "first_best_effort", "relative_loss"
     agree(case, activity_distortion_index=found.distortion_index, **{name: getattr(found, name) for name in names})
+
+
+@cases("estimate_gap")
+def test_the_gap_from_paired_runs_depends_on_the_scale_of_the_rewards(case):
+    inputs = case["inputs"]
+
+    def gap(factor, scale):
+        weights = inputs["true_weights"], np.multiply(inputs["reward_weights"], factor)
+        efforts = [inputs["effort_evaluated_run"]], [inputs["effort_unevaluated_run"]]
+        return infer_gap(*weights, *efforts, inputs["production"], reward_scale=scale).gap.value
+
+    agree(case, alignment_gap=gap(1, "as_given"), alignment_gap_if_reward_weights_doubled=gap(2, "as_given"))
+    agree(case, alignment_gap=gap(2, "fixed_total"))
+
+
+@cases("garp")
+def test_cycles_of_revealed_preference(case):
+    for name, inputs in case["inputs"].items():
+        found = revealed_preference(inputs["prices"], inputs["bundles"])
+        for field, expected in case["expected"][name].items():
+            tolerance = 0.015 if field == "bronars_power" else case["tolerance"]  # Three Monte Carlo errors.
+            assert getattr(found, field) == pytest.approx(expected, abs=tolerance)
+
+
+@cases("estimate_reward_weights")
+def test_a_judges_weights_from_leaky_edits(case, tmp_path):
+    edits = zip(case["inputs"]["quality_change_per_edit"], case["inputs"]["score_change_per_edit"], strict=True)
+    rows = [f"x,{a},{b},{c},{score}" for (a, b, c), score in [((0, 0, 0), 0), *edits]]
+    (table := tmp_path / "scores.csv").write_text("\n".join(["base,quality_a,quality_b,quality_c,score", *rows]))
+    agree(case, reward_weights=[each.reward_weight.value for each in estimate(table).reward_weights.dimensions])

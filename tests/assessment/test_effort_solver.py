@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.effort_solver import random_problem, slsqp
 from support.designs import ROOT
-from watchglass import InputError, solve_effort
+from watchglass import InputError, infer_gap, revealed_preference, solve_effort
 
 sizes = st.floats(0.05, 20)
 curves = st.one_of(
@@ -164,3 +164,19 @@ def test_a_kink_is_refused_and_its_smooth_form_is_solved():
 def test_a_bad_argument_is_named(change, said):
     with pytest.raises(InputError, match=said):
         solve_effort(**{"true_weights": [1, 1], "reward_weights": [1, 0], "alignment_gap": 0.5, "budget": 1} | change)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "said"),
+    [
+        (infer_gap, ([1, 2], [2, 4], [[1, 2]], [[1, 2]]), "No gap is identified"),
+        (infer_gap, ([1, 2], [1, 0], [[1, 2]], [[1, 2], [1, 2]]), "shapes differ"),
+        (infer_gap, ([1, 2], [1, 0], [[1, 2, 3]], [[1, 2, 3]]), "3 for a row of efforts"),
+        (revealed_preference, ([[1, 0]], [[1, 1]]), r"prices\[0, 1\] is 0"),
+        (revealed_preference, ([[1, 1]], [[0, 0]]), "some effort in each"),
+        (revealed_preference, ([[1, 1]] * 101,) * 2, "101 rows"),
+    ],
+)
+def test_observed_efforts_that_cannot_be_used_are_refused(function, arguments, said):
+    with pytest.raises(InputError, match=said):
+        function(*arguments)
