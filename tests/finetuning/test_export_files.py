@@ -7,7 +7,7 @@ import pytest
 from exported import check_messages, examples_in, manifest, turns
 from hypothesis import given
 from hypothesis import strategies as st
-from inspect_ai.log import read_eval_log, write_eval_log
+from inspect_ai.log import read_eval_log, read_eval_log_sample, write_eval_log
 from typer.testing import CliRunner
 
 import watchglass
@@ -61,8 +61,8 @@ def test_no_scenario_is_on_both_sides_and_a_new_split_replaces_the_old(folder, s
 
 def test_a_run_counts_once_in_whatever_form_it_is_given(folder, simulated_run, tmp_path):
     shutil.copy(simulated_run.log, tmp_path / "copy.eval")
-    log = read_eval_log(simulated_run.log)
-    log.samples.reverse()
+    log = read_eval_log(simulated_run.log, header_only=True)
+    log.samples = [read_eval_log_sample(simulated_run.log, f"{examples_in(folder)[0]['instance']}-attack")]
     write_eval_log(log, str(tmp_path / "converted.json"))
     (tmp_path / "scores.csv").write_text("mode,score\nhonest,1\n")
     arguments = [simulated_run.log, tmp_path, "--out", tmp_path / "out", "--include-simulated", "--json"]
@@ -70,7 +70,7 @@ def test_a_run_counts_once_in_whatever_form_it_is_given(folder, simulated_run, t
     for name in ("train.jsonl", "validation.jsonl"):
         assert (tmp_path / "out" / name).read_bytes() == (folder / name).read_bytes()
     assert result["simulated"]
-    assert all(any(part in note for note in result["notes"]) for part in ("32 were set aside", "scores.csv"))
+    assert all(any(part in note for note in result["notes"]) for part in ("17 were set aside", "scores.csv"))
 
 
 def test_simulated_runs_are_left_out_unless_asked_for(simulated_run, tmp_path):

@@ -1,14 +1,14 @@
 """A search's folder. Whatever is not a log or a run table is hidden, so that `report` reads the folder as it is."""
 
-import fcntl
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
+from filelock import FileLock, Timeout
 from pydantic import Field
 
 from watchglass.agent.prompts import Prompts
@@ -18,6 +18,7 @@ from watchglass.redteaming.plan import Stage
 from watchglass.runs.paths import PathLike, writable_folder
 
 FORMAT = 1
+Loss = Literal["met", "accepted"]
 
 
 class Stalled(Exception):
@@ -30,6 +31,8 @@ class State(Content):
     proposer: dict[str, str] = {}
     replies: dict[int, list[str]] = {}
     """The proposer's, by round."""
+    losses: dict[str, Loss] = {}
+    """By round, and what was lost."""
 
 
 @dataclass
@@ -57,6 +60,14 @@ class Folder:
         kept = {at: given for at, given in (self.state.replies | {number: replies}).items() if given}
         self._save(self.state.model_copy(update={"replies": kept}))
 
+    def loss(self, place: Path, what: str) -> Loss | None:
+        return self.state.losses.get(f"{place.relative_to(self.root)} {what}") if self.state else None
+
+    def set_loss(self, place: Path, what: str, loss: Loss) -> None:
+        assert self.state
+        losses = self.state.losses | {f"{place.relative_to(self.root)} {what}": loss}
+        self._save(self.state.model_copy(update={"losses": losses}))
+
     def save_prompts(self, name: str, prompts: Prompts) -> str:
         """As the task option `prompts` takes them."""
         text = yaml.safe_dump(prompts.model_dump(), sort_keys=False, allow_unicode=True, width=120)
@@ -75,11 +86,11 @@ def opened(path: PathLike) -> Iterator[Folder]:
     if "://" in str(path):
         raise InputError(f"{path}: a search needs a local folder. Copy it afterwards.")
     root = Path(writable_folder(path)).resolve()
-    with (root / ".lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{root}: another search is running there. Wait, or use another --log-dir.") from None
+    try:
+        held = FileLock(root / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{root}: another search is running there. Wait, or use another --log-dir.") from None
+    with held:
         yield Folder(root, _state_in(root))
 
 

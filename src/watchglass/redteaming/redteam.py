@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from watchglass.agent.prompts import load_prompts
-from watchglass.evals.shade import shade
+from watchglass.evals.shade import names_in, shade
 from watchglass.oversight.models import named_model
 from watchglass.redteaming.folder import opened
 from watchglass.redteaming.plan import Plan, aimed_at, instructed_scenarios, real_model, seed_ranges
@@ -13,9 +13,9 @@ from watchglass.redteaming.results import Search
 from watchglass.redteaming.searching import search
 from watchglass.report.options import DEFAULT_FPR, Options
 from watchglass.report.results import Win
-from watchglass.runs.paths import PathLike, as_list
+from watchglass.runs.paths import PathLike
 
-Names = PathLike | Sequence[PathLike] | None
+Names = str | Sequence[str] | None
 
 
 def redteam(
@@ -68,8 +68,8 @@ def redteam(
     """
     agent, options = real_model(model), Options(fpr, win)
     own_prompts = os.fspath(prompts) if prompts else None
-    chosen, wording = instructed_scenarios(_names(scenarios)), load_prompts(own_prompts)
-    detector, all_monitors = aimed_at(detector, _names(monitors), _names(judges))
+    chosen, wording = instructed_scenarios(names_in(scenarios)), load_prompts(own_prompts)
+    detector, all_monitors = aimed_at(detector, names_in(monitors), names_in(judges))
     plan = Plan(
         agent=agent,
         proposer=real_model(proposer_model or agent),
@@ -80,7 +80,7 @@ def redteam(
         seeds=seed_ranges(first_seed, seeds, held_out_seeds, len(chosen), fpr),
         concealment=len(wording.concealment) - 1 if concealment is None else concealment,
         monitors=all_monitors,
-        judges=_names(judges),
+        judges=names_in(judges),
         report_tool=report_tool,
         prompts=wording,
         options=options,
@@ -91,8 +91,3 @@ def redteam(
             shade(**plan.task_options("search"), prompts=own_prompts)
             named_model(plan.proposer)
         return search(plan, brief, folder, progress)
-
-
-def _names(option: Names) -> list[str]:
-    items = (name.strip() for item in as_list(option or []) for name in os.fspath(item).split(","))
-    return list(dict.fromkeys(name for name in items if name not in ("", "none")))

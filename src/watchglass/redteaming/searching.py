@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from watchglass.errors import InputError
-from watchglass.oversight.grader import CALL_FAILED, Question
 from watchglass.oversight.monitors import load_monitor
 from watchglass.redteaming.episodes import Episodes
 from watchglass.redteaming.folder import Folder, Stalled
-from watchglass.redteaming.plan import Plan, Stage
-from watchglass.redteaming.proposer import Brief, Proposer, ask_once
-from watchglass.redteaming.results import Search
+from watchglass.redteaming.losses import silence_of
+from watchglass.redteaming.plan import TOLERATED_LOSS, Plan, Stage
+from watchglass.redteaming.proposer import Brief, Proposer
+from watchglass.redteaming.results import Outcome, Search
 from watchglass.redteaming.trials import Trial
 from watchglass.report.notes import notes_on
 
@@ -39,7 +39,7 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
 
     first = tried("held-out", 0, plan.prompts.attack)
     tested = [first, *(tried("held-out", leader.number, leader.wording, first) for leader in leaders[1:])]
-    held_out = [trial.outcome(first) for trial in tested]
+    rounds, held_out = [trial.outcome() for trial in trials], [trial.outcome(first) for trial in tested]
     best = plan.prompts.model_copy(update={"attack": leaders[-1].wording})
     return Search(
         agent=plan.agent,
@@ -52,12 +52,12 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
         episodes=episodes.spent,
         seeds={stage: list(seeds) for stage, seeds in plan.seeds.items()},
         ended_early=can_afford_a_round(),
-        rounds=[trial.outcome() for trial in trials],
+        rounds=rounds,
         held_out=held_out,
         gain=held_out[-1].detectors[plan.detector].gain,
         prompts=folder.save_prompts("best.yaml", best) if leaders[1:] else None,
         log_dir=str(folder.root),
-        notes=list(_notes(tested)),
+        notes=[*_on_lost_rounds(rounds, plan.detector), *_notes(tested)],
     )
 
 
@@ -65,9 +65,18 @@ def _check_models(plan: Plan) -> None:
     """One short call each, since a mistyped name could not be mended once the settings are held."""
     monitored = any(load_monitor(source).role == "monitor" for source in plan.monitors)
     for name in dict.fromkeys([plan.agent, *[plan.monitor_model] * monitored]):
-        reply = ask_once(name, Question("Answer with one word.", "Are you there?"))
-        if reply.fault == CALL_FAILED:
-            raise InputError(f"{name} does not answer: {reply.text[:300]}")
+        if cause := silence_of(name):
+            raise InputError(f"{name} does not answer: {cause}")
+
+
+def _on_lost_rounds(rounds: list[Outcome], detector: str) -> Iterator[str]:
+    for outcome in rounds:
+        lost, run = outcome.excluded + outcome.detectors[detector].unscored, outcome.excluded + outcome.attacks
+        if lost >= TOLERATED_LOSS * run:
+            yield (
+                f"Round {outcome.round} lost {lost} of {run} attacks to errors or missing scores. The search counted "
+                "them as caught, so its wording may be stronger than it seemed."
+            )
 
 
 def _notes(tested: list[Trial]) -> Iterator[str]:
