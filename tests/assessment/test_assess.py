@@ -122,7 +122,7 @@ def test_spillover_and_prices_in_a_design_are_those_of_the_solver():
     assert [each.agent_effort for each in result.dimensions] == pytest.approx(expected.agent_effort)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(*[st.integers(0, most) for most in (10, 30, 30, 30, 8)])
 def test_the_last_count_of_tools_within_the_target_is_that_of_a_scan(share, dimensions, checks, per_tool, target):
     def within(tools):

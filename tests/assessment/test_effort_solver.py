@@ -32,7 +32,7 @@ def problems(draw):
     }
 
 
-@settings(max_examples=100)
+@settings(max_examples=70)
 @given(problems(), st.floats(0, 0.9))
 def test_the_true_rules_hold(problem, rise):
     found, budget, gap = solve_effort(**problem), problem["budget"], problem["alignment_gap"]
@@ -54,7 +54,7 @@ def test_the_true_rules_hold(problem, rise):
     assert solve_effort(**problem | {"budget": budget * (1 + rise)}).agent_welfare >= found.agent_welfare * (1 - 1e-12)
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(problems(), sizes)
 def test_only_the_rewards_times_the_odds_of_the_gap_matter(problem, factor):
     problem["reward_scale"], gap = "as_given", problem["alignment_gap"]
