@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from base64 import b64decode
 
 import pytest
 import yaml
@@ -151,10 +152,9 @@ def test_a_simulated_source_is_labelled_and_names_stay_text(tmp_path, capsys):
     assert "[bold]" in printed
     assert "falls by 12.6% between budgets of 7.49 and 13.5, and recovers at 33.2" in " ".join(printed.split())
     assert strict_json(result.to_json())["simulated"] is True
-    assert [plate.figure.get_suptitle() for plate in result.plates()] == ["simulated"] * 4
 
     watchglass.write_page(result, tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert "<mark>SIMULATED</mark>" in page
     assert "<script>" not in page
-    assert page.count("<img") == 4
+    assert [b"simulated" in b64decode(each) for each in re.findall(r'base64,([^"]+)', page)] == [True] * 4

@@ -14,8 +14,8 @@ def blocks_of(result: Assessment) -> Iterator[Block]:
     yield Heading(result.title, result.simulated)
     evaluated = sum(each.evaluated for each in result.dimensions)
     yield Aside(
-        f"{gap_of(result).capitalize()}, budget {result.budget:g}. {evaluated} of {len(result.dimensions)} dimensions "
-        f"are evaluated: contract incompleteness is {percent(result.incompleteness)}."
+        f"{gap_of(result).capitalize()}, budget {result.budget:g}. The evaluation covers {evaluated} of "
+        f"{len(result.dimensions)} dimensions: contract incompleteness is {percent(result.incompleteness)}."
     )
     yield Answer(" ".join(_headline(result)))
     yield from _ranking(result)

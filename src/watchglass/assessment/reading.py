@@ -17,7 +17,6 @@ from watchglass.assessment.design import Check, Curve, Design, Dimension, Manipu
 from watchglass.content import Shape
 from watchglass.errors import InputError
 
-MOST_MEGABYTES = 16
 _MOST_FAULTS = 5
 _PARTS: dict[str | int, type[BaseModel]] = {
     "dimensions": Dimension,
@@ -32,8 +31,6 @@ _CAUSES = {"missing": "is missing", "model_type": "should be a block of keys and
 def read_design(name: str | Path) -> Design:
     """A built-in example, or a file. Any ending but .toml and .json is read as YAML."""
     path = content.locate(name, "datasets/designs", ".yaml")
-    if path.stat().st_size > MOST_MEGABYTES * 2**20:
-        raise InputError(f"{path}: larger than the limit of {MOST_MEGABYTES} MB for a design.")
     text, kind = content.read_text(path), path.suffix.lower().removeprefix(".")
     if kind not in ("toml", "json"):
         return checked(Design, content.parse_yaml(text, path, RootModel[dict[Any, Any]]).root, f"{path}: ")
