@@ -54,7 +54,7 @@ def model_label(model: str, config: GenerateConfig, **arguments: object) -> str:
 
 
 def agent_label(model: str, config: GenerateConfig, model_args: Mapping[str, object]) -> str:
-    arguments = dict(model_args) if model == SIMULATED else {}
+    arguments = dict(model_args) if model in (SIMULATED, "simulated_repair/agent") else {}
     if config.system_message:
         arguments["system_message"] = f"#{digest_of(config.system_message)}"
     return model_label(model, config, **arguments)
