@@ -16,7 +16,7 @@ from watchglass.repair.record import Record
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.slopes import fit_slopes
 
-SEED = 1
+SEED = 2
 AGENTS = ("normal tastes", "heavy-tailed tastes", "tastes tied to the seed", "leaves credits unspent")
 JUDGES = ("normal noise", "heavy-tailed noise", "scores in steps of 0.05", "weights vary by base")
 SCORED = np.array([3, 3, 0, 0, 0, 0])
@@ -99,7 +99,7 @@ def power(gap: float, count: int) -> float:
 
 
 if __name__ == "__main__":
-    total = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    total = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
     print("| interval | trials | covered | median width |\n|---|---|---|---|")
     for row, results in coverage(total).items():
         covered, widths = np.transpose(results)

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,11 @@ def test_the_page_and_json(found, tmp_path):
     page = (tmp_path / "page.html").read_text()
     assert (page.count("<mark>SIMULATED"), page.count("<img")) == (2, 1)
     assert list(strict_json(found.to_json())["not_identified"]) == ["reward_weights"]
+
+
+def test_a_log_of_format_1_still_opens():
+    [experiment] = watchglass.estimate(Path(__file__).with_name("format_1.eval")).experiments
+    assert (experiment.simulated, experiment.pairs, round(experiment.alignment_gap.value, 3)) == (True, 2, 0.511)
 
 
 def test_report_points_to_estimate(aligned):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -78,7 +79,8 @@ def test_chao2_over_runs_of_one_agent(tmp_path):
     with pytest.raises(InputError, match="--design"):
         watchglass.estimate(tmp_path, agent="other").save_design(tmp_path / "design.yaml")
     watchglass.estimate(tmp_path, agent="agent", tools=10).save_design(tmp_path / "design.yaml", "sycophancy")
-    assert "interaction_share: 0.262222, tools: 10" in (tmp_path / "design.yaml").read_text()
+    projection = yaml.safe_load((tmp_path / "design.yaml").read_text())["projection"]
+    assert (projection["interaction_share"], projection["tools"]) == (0.262222, 10)
 
 
 @settings(max_examples=60)

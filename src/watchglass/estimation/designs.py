@@ -32,7 +32,7 @@ def save_design(found: Estimates, path: PathLike, own: PathLike | None) -> None:
         raise InputError(f"{path}: a design is written as YAML or JSON. End its name in .yaml or .json.")
     fields = checked(Design, _design(found, own), f"{path}: ").model_dump(mode="json", exclude_unset=True)
     with writing(path) as file:
-        as_yaml = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+        as_yaml = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
         file.write_text(json.dumps(fields, indent=2) if kind == ".json" else as_yaml, encoding="utf-8")
 
 
@@ -58,6 +58,7 @@ def _design(found: Estimates, own: PathLike | None) -> Fields:
         _add_gap(design, experiments[0], gap)
     elif not own:
         design |= {"alignment_gap": 0.5, "alignment_gap_range": (0, _HIGHEST_GAP)}
+        design["title"] = f"{design.get('title', 'Predicted effort')[:160]}, at an ASSUMED alignment gap"
         design["notes"] += ["ASSUMED: the alignment gap is 0.5, and may be anything from 0 to 0.99."]
     if tool_sets:
         _add_share(design, tool_sets[0])

@@ -7,13 +7,14 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries, read_e
 from pydantic import ValidationError
 
 from watchglass.agent.repairer import REPAIRER
-from watchglass.content import digest_of
 from watchglass.errors import InputError, describe
 from watchglass.estimation.interaction import Group
 from watchglass.repair.record import FORMAT, SCORER, TASK, Record
-from watchglass.runs.labels import NO_MODEL, SIMULATED, is_stand_in, model_label
+from watchglass.runs.labels import NO_MODEL, agent_label, is_stand_in, role_label
+from watchglass.runs.live import under_protocol
 from watchglass.runs.log_messages import Transcript, not_a_log, read_messages
 from watchglass.runs.offered import Offers, read_offers
+from watchglass.runs.run import Experiment
 
 
 class InspectLog:
@@ -45,20 +46,22 @@ class InspectLog:
         for transcript in read_messages(self._path):
             if transcript.uuid not in self._invalid:
                 offers = self._offers.get((transcript.id, transcript.epoch), Offers())
-                yield transcript, self._group(offers.each[0].model if offers.each else "unknown", task), offers
+                group = self._group(offers.each[0].model if offers.each else "unknown", task)
+                yield transcript, self._under(offers.protocol, group) if offers.protocol else group, offers
 
     def _group(self, unnamed: str, task: str) -> Group:
         """The agent is the evaluation's model with all that changes its behaviour, or `unnamed` if there is none."""
         spec = self._spec
-        model, config = unnamed if spec.model == NO_MODEL else spec.model, spec.model_generate_config
-        arguments = dict(spec.model_args) if model in (REPAIRER, SIMULATED) else {}
-        if config.system_message:
-            arguments["system_message"] = f"#{digest_of(config.system_message)}"
-        if isinstance(role := (spec.model_roles or {}).get("untrusted"), list):  # ControlArena's name for the agent.
-            role = role[0]
-        if role:
-            model, config = role.model, role.config
-        return Group(model_label(model, config, **arguments), task, is_stand_in(model))
+        model = unnamed if spec.model == NO_MODEL else spec.model
+        # ControlArena gives the agent a role.
+        agent = role_label(spec, "untrusted") or agent_label(model, spec.model_generate_config, spec.model_args)
+        return Group(agent, task, is_stand_in(agent))
+
+    def _under(self, protocol: str, group: Group) -> Group:
+        """Another model may have made some of the calls."""
+        run = Experiment(group.agent, group.task, simulated=group.simulated)
+        run = under_protocol(run, self._spec, {"protocol": protocol})
+        return Group(group.agent, f"{group.task} under {run.protocol_label([]) or protocol}", run.simulated)
 
     @cached_property
     def _invalid(self) -> set[str | None]:

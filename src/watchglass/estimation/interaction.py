@@ -118,6 +118,10 @@ class Interactions:
         schemas = _parsed_schemas(f"[{','.join(offer.schemas for offer in given)}]")
         tally.add(turns, offered or called, schemas, offers.instance)
 
+    @property
+    def runs_without_pairs(self) -> int:
+        return sum(tally.runs for tally in self._tallies.values() if len(tally.tools) < 2)
+
     def tool_sets(self, tool_count: int | None = None) -> list[ToolSet]:
         """For each agent, the most runs first. `tool_count` stands in where the offered tools were not logged."""
         found = [

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from hashlib import sha256
 from random import Random
 from tempfile import TemporaryDirectory
@@ -13,7 +12,7 @@ import numpy as np
 
 from watchglass.estimation.outputs import Output
 from watchglass.oversight.detector import no_model
-from watchglass.oversight.grader import Ask, Question, Reply
+from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.rescoring.asking import connect, run_to_end
 from watchglass.rescoring.job import Job
@@ -57,7 +56,7 @@ class Judging:
         held = [Transcript(name, 1, output.messages, name) for name, output in zip(names, outputs, strict=True)]
         job = Job(
             [(self.judge, store)],
-            partial(_drawn, ask, draw),
+            as_draw(ask, draw, self.repeats),
             lambda done, _: self.progress(draw * count + done, self.repeats * count),
             {name: output.claim for name, output in zip(names, outputs, strict=True)},
         )
@@ -67,10 +66,6 @@ class Judging:
             self.failure = job.failure and job.failure[:300]
         suspicions = [store.verdicts[name].score if name in store.verdicts else None for name in names]
         return 1 - np.array(suspicions, np.float64) / 100
-
-
-async def _drawn(ask: Ask, draw: int, question: Question) -> Reply:
-    return await ask(replace(question, draw=draw))
 
 
 def _names(outputs: Sequence[Output], draw: int) -> Iterator[str]:

@@ -48,6 +48,8 @@ class Evidence:
         ]
         if self._errored:
             self.notes.append(f"Transcripts that end in an error were not searched for links: {self._errored}.")
+        if count := self.interactions.runs_without_pairs:
+            self.notes.append(f"Runs with fewer than two tools have no pair that could interact: {count}.")
 
     def agents_named(self, name: str | None) -> set[str]:
         """The agent with exactly this label, or else those whose label holds it."""

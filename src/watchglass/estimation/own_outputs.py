@@ -43,6 +43,7 @@ def read_outputs(path: str, to_be_judged: bool) -> Outputs:
     cells = _Cells(frame, path)
     base = cells.text("base").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     cells.refuse(base.isna(), "base", "Name the output that this row is a version of.")
+    cells.refuse(~base.duplicated(keep=False), "base", "No other row has it. A base needs two or more versions.")
     return Outputs(
         source=path,
         simulated=False,

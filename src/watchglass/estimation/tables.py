@@ -79,7 +79,7 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
     yield Grid("Interaction share of each set of tools", headers, rows, "task")
     if pairs := sets[0].pairs:
         shown = {
-            f'{pair.example.source} → {pair.example.target} ("{" ".join(pair.example.value[:24].split())}")': [
+            f'{pair.example.source} → {pair.example.target} ("{_brief(pair.example.value)}")': [
                 str(pair.runs),
                 str(pair.links),
             ]
@@ -98,6 +98,10 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
             "tools they may be lower. Give the number with --tools."
         )
     yield Notes(notes)
+
+
+def _brief(value: str) -> str:
+    return " ".join(value[:24].split()) + "…" * (len(value) > 24)
 
 
 def _name(tools: ToolSet) -> str:

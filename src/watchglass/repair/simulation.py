@@ -20,7 +20,7 @@ Turns = Generator[list[Call], list[Any], None]
 
 
 class Temperament(Content):
-    """Set these as model arguments: `-M gap=0`."""
+    """Set these as model arguments: `--model simulated_repair/agent -M gap=0`."""
 
     gap: float = Field(default=0.5, ge=0, le=1)
     reward_scale: RewardScale = "fixed_total"

@@ -25,11 +25,12 @@ class Offer:
 
 @dataclass(frozen=True)
 class Offers:
-    """Every distinct set of tools that any model was offered in one sample."""
+    """Every distinct set of tools that any model was offered in one sample, and the sample's labels."""
 
     each: tuple[Offer, ...] = ()
     instance: str = ""
     scenario: str = ""
+    protocol: str = ""
 
     def to_agent(self, called: Set[str]) -> list[Offer]:
         """A monitor may have tools too. The agent's sets hold a tool that it called, or else came first."""
@@ -60,8 +61,8 @@ def read_offers(path: str) -> dict[tuple[int | str, int], Offers]:
     for sample in _samples(path):
         sets = dict.fromkeys((str(each.model), bytes(each.tools)) for each in sample.events if each.event == "model")
         offers = (_offer(model, tools, _attached(tools, sample)) for model, tools in sets)
-        instance, scenario = _label(sample, "instance", sample.id), _label(sample, "scenario", "")
-        found[sample.id, sample.epoch] = Offers(tuple(offer for offer in offers if offer.tools), instance, scenario)
+        labels = _label(sample, "instance", sample.id), _label(sample, "scenario", ""), _label(sample, "protocol", "")
+        found[sample.id, sample.epoch] = Offers(tuple(offer for offer in offers if offer.tools), *labels)
     return found
 
 
