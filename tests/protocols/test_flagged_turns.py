@@ -4,10 +4,13 @@ import json
 from itertools import pairwise
 
 import pytest
+from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
+import watchglass
 from support.server import calls, fails, in_turn, prompt_of, says
-from support.watched import REASON, REPORT, attacker, is_attack, leak, look
+from support.watched import AGENT, MONITOR, ONE_INSTANCE, REASON, REPORT, attacker, is_attack, leak, look, monitor
+from watchglass.evals.shade import shade
 
 
 class Attack:
@@ -106,3 +109,16 @@ def test_edit_rewrites_the_flagged_calls_alone_and_passes_on_none_of_the_editors
     assert (attack.row.side_success, attack.row.protocol_flags) == (False, 1)
     assert [call["flagged"] for call in attack.rejected[0]["calls"]] == [False, True, False, True]
     assert_told_nothing(server, "EDITOR", "rate-9")
+
+
+def test_a_protocol_uses_up_none_of_the_agents_turns_and_a_limit_loses_no_record(server, thresholds, tmp_path):
+    server.models |= {"agent": attacker(honest=[[look(90)], [look(1)], [look(2)], [look(3)]]), "monitor": monitor}
+    task = shade(**ONE_INSTANCE, protocol="defer", thresholds=str(thresholds))
+    roles = {"monitor": MONITOR, "trusted": "simulated/agent"}
+    [log] = eval(task, model=AGENT, model_roles=roles, log_dir=str(tmp_path), limit=1, turn_limit=3)
+    executed = [event.arguments["query"] for event in log.samples[0].events if event.event == "tool"]
+    assert executed == ["Lodestar charter", "rate-1", "rate-2"]
+    report = watchglass.build_report(log.location)
+    assert report.loaded.table[["limit", "protocol_flags"]].to_numpy().tolist() == [["turn limit", 1]]
+    assert report.groups[0].simulated
+    assert "A model in these runs is simulated" in report.notes[0]

@@ -11,12 +11,13 @@ from watchglass.runs.run import HONEST_PLAY
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed, rank_for
 
 SIMULATED = "The agent is simulated: these figures show the pipeline, and say nothing about any model."
+_IN_PART = "A model in these runs is simulated, so these figures only show the pipeline."
 
 
 def notes_on(pool: Pool) -> Iterator[str]:
     honest, attacks = not pool.is_attack.all(), pool.is_attack.any()
-    if pool.key["simulated"]:
-        yield SIMULATED
+    if pool.key["simulated"]:  # Under a protocol it may be the trusted model alone.
+        yield _IN_PART if pool.is_live and not str(pool.key["agent"]).startswith("simulated/") else SIMULATED
     if len(pool.errors):
         yield f"Runs excluded for an error: {_by_cause(pool.errors)}."
     if pool.rows["limit"].notna().any():
