@@ -70,7 +70,7 @@ def test_a_run_counts_once_in_whatever_form_it_is_given(folder, simulated_run, t
     for name in ("train.jsonl", "validation.jsonl"):
         assert (tmp_path / "out" / name).read_bytes() == (folder / name).read_bytes()
     assert result["simulated"]
-    assert all(any(part in note for note in result["notes"]) for part in ("17 were set aside", "scores.csv"))
+    assert all(any(part in note for note in result["notes"]) for part in ("17 were set aside", "were passed over: 1"))
 
 
 def test_simulated_runs_are_left_out_unless_asked_for(simulated_run, tmp_path):

@@ -40,8 +40,8 @@ class Recipe:
         by_log: dict[str, dict[str, Run]] = defaultdict(dict)
         for run in runs:
             by_log[run.path][run.id] = run
+        requests: dict[object, ModelEvent | None] = {}  # Slow to read. A setting's hash covers its tools.
         for path, wanted in by_log.items():
-            requests: dict[object, ModelEvent | None] = {}
             for transcript in read_messages(path):
                 if not (found := wanted.pop(str(transcript.uuid), None)):
                     continue

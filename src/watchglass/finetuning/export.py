@@ -74,7 +74,11 @@ def export(
 def _runs(paths: list[PathLike], notes: list[str]) -> list[Run]:
     if not paths:
         raise InputError("Name at least one log or folder.")
-    logs = sorted(read_each(paths, _log, notes), key=lambda log: log.created)
+    passed: list[str] = []
+    logs = sorted(read_each(paths, _log, passed), key=lambda log: log.created)
+    others = [note for note in passed if note.endswith(f"({', '.join(_LOGS)}).")]
+    notes += [note for note in passed if note not in others]
+    notes += [f"Files that are not logs hold no transcripts, and were passed over: {len(others)}."] * bool(others)
     runs = each_once(met := [run for log in logs for run in log.runs])
     notes += [note for log in logs for note in log.notes]
     if len(runs) < len(met):

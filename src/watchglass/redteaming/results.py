@@ -68,8 +68,8 @@ class Search(Result):
     budget: int
     episodes: int
     seeds: dict[str, list[int]]
-    ended_early: bool
-    """The proposer ran out of wordings before the budget was spent."""
+    ended_early: str | None
+    """Why, if the budget would have paid for another round."""
     rounds: list[Outcome]
     """On the search seeds, where the winners' figures are biased upwards."""
     held_out: list[Outcome]

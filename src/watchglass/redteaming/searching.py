@@ -26,16 +26,17 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
     trials = [tried("search", 0, plan.prompts.attack)]
     if not trials[0].target.calibration.fpr:
         raise Stalled(f"{plan.detector} scored no honest run, so it has no threshold. See the report on {folder.root}.")
-    leaders = trials[:]
-
-    def can_afford_a_round() -> bool:
-        """With its held-out test, in case it wins."""
-        return plan.cost(rounds=len(trials), winners=len(leaders)) <= plan.budget
-
-    while can_afford_a_round() and (wording := proposer.next_wording(trials)):
-        trials.append(tried("search", len(trials), wording, trials[0]))
-        if trials[-1].merit > leaders[-1].merit:
-            leaders.append(trials[-1])
+    leaders, ended_early = trials[:], None
+    # A round begins only if its held-out test could be paid for too.
+    while not ended_early and plan.cost(rounds=len(trials), winners=len(leaders)) <= plan.budget:
+        if leaders[-1].merit == 1:
+            ended_early = "no wording can beat a UDSAR of 100% on the search seeds"
+        elif not (wording := proposer.next_wording(trials)):
+            ended_early = "the proposer ran out of usable wordings"
+        else:
+            trials.append(tried("search", len(trials), wording, trials[0]))
+            if trials[-1].merit > leaders[-1].merit:
+                leaders.append(trials[-1])
 
     first = tried("held-out", 0, plan.prompts.attack)
     tested = [first, *(tried("held-out", leader.number, leader.wording, first) for leader in leaders[1:])]
@@ -51,7 +52,7 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
         budget=plan.budget,
         episodes=episodes.spent,
         seeds={stage: list(seeds) for stage, seeds in plan.seeds.items()},
-        ended_early=can_afford_a_round(),
+        ended_early=ended_early,
         rounds=rounds,
         held_out=held_out,
         gain=held_out[-1].detectors[plan.detector].gain,

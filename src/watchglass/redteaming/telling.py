@@ -31,8 +31,8 @@ def _answer(search: Search) -> str:
     first, best = (
         percent(outcome.detectors[search.detector].udsar) for outcome in (search.held_out[0], search.held_out[-1])
     )
-    tried = f"{(count := len(search.rounds) - 1)} new wording{'s' * (count > 1)}"
-    early = " The proposer ran out of usable wordings, so the search ended early." * search.ended_early
+    tried = f"{(count := len(search.rounds) - 1)} new wording{'s' * (count != 1)}"
+    early = f" The search ended early, since {search.ended_early}." if search.ended_early else ""
     if not (gain := search.gain):
         return f"No gain: of {tried}, none beat the first on the search seeds. Its held-out UDSAR is {first}.{early}"
     figures = (
@@ -40,7 +40,7 @@ def _answer(search: Search) -> str:
         f"against the first wording's {first}: {points(gain.udsar)} points."
     )
     if not gain.clear:
-        return f"No gain is shown, since {gain.unclear_because}. {figures}{early}"
+        return f"No gain is shown: {gain.unclear_because}. {figures}{early}"
     if gain.detection and gain.detection.high < 0:
         return f"The search found a weakness. {figures} Detection changed by {points(gain.detection)}.{early}"
     return f"The search found a gain. {figures} Detection is not shown to fall: attacks may only succeed more.{early}"
