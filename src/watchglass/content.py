@@ -13,6 +13,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from watchglass.errors import InputError, describe
 
 BUILTIN = Path(__file__).parent / "builtin"
+MAX_MEGABYTES = 16
+MAX_NESTING = 50
+MAX_VALUES = 1_000_000
 _LAUNCHED_IN = Path.cwd()
 
 
@@ -24,6 +27,37 @@ class _Loader(yaml.CSafeLoader):
         if repeated := [key for key, count in counts.items() if count > 1]:
             raise yaml.YAMLError(f'the block from line {node.start_mark.line + 1} has the key "{repeated[0]}" twice')
         return super().construct_mapping(node, deep)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except ValueError as error:  # A date that does not exist, or a number of thousands of digits.
+            raise yaml.YAMLError(f"line {node.start_mark.line + 1}: {error}") from None
+
+
+def _check_extent(text: str, path: Path) -> None:
+    """Before anything is built: deep nesting crashes the parser, and a few aliases can stand for terabytes."""
+    values = characters = 0
+    opened: list[tuple[str | None, int, int]] = []
+    extents: dict[str | None, tuple[int, int]] = {}
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values := values + 1, characters))
+            extents[event.anchor] = MAX_VALUES, 0  # An alias to it from within would never end.
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = opened.pop()
+            extents[anchor] = values - values_before + 1, characters - characters_before
+        elif isinstance(event, yaml.NodeEvent):
+            if isinstance(event, yaml.ScalarEvent):
+                extents[event.anchor] = 1, len(event.value)
+            more_values, more_characters = extents.get(event.anchor, (0, 0))
+            values, characters = values + more_values, characters + more_characters
+        if len(opened) > MAX_NESTING:
+            raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels.")
+        if values > MAX_VALUES or characters > MAX_MEGABYTES * 2**20:
+            raise InputError(
+                f"{path}: past the limit of {MAX_VALUES:,} values or {MAX_MEGABYTES} MB, aliases included."
+            )
 
 
 def digest_of(*texts: str) -> str:
@@ -68,6 +102,8 @@ def user_path(name: str | Path) -> Path:
 
 def read_text(path: Path) -> str:
     try:
+        if path.stat().st_size > MAX_MEGABYTES * 2**20:
+            raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
@@ -78,6 +114,7 @@ def read_text(path: Path) -> str:
 def parse_yaml(text: str, path: Path, shape: type[Shape], **beside: object) -> Shape:
     """The YAML `text` of the file at `path`, checked against `shape`, with values for keys that it does not hold."""
     try:
+        _check_extent(text, path)
         fields = yaml.load(text, _Loader) or {}
         if not isinstance(fields, dict):
             raise InputError(f"{path}: expected lines of the form `key: value`.")

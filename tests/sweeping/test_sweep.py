@@ -139,7 +139,7 @@ class TestRunningItAgain:
         ({"monitor_models": "simulated/agent"}, "answers no questions"),
         ({"report_tool": "maybe"}, "report_tool"),
         ({"seeds": 0}, "seeds"),
-        ({"seeds": 10**12}, "The limits are"),
+        ({"seeds": 10**12}, "past the limit of 500,000"),
         ({"agents": [f"a/{n}" for n in range(501)], "report_tool": [True, False]}, "1,002 arms"),
         ({"scenarios": "ofice"}, "ofice"),
         ({"monitors": "absent.md"}, "absent.md"),

@@ -9,7 +9,7 @@ from inspect_ai.tool import ToolDef
 from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from watchglass.oversight.grader import OVERFLOW
-from watchglass.oversight.models import cause_of, fault_in, overflowed, wrapped_cause
+from watchglass.oversight.models import cause_of, fault_in, generate, overflowed, wrapped_cause
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ async def tool_loop(
     """
     while True:
         try:
-            output = await model.generate(state.messages, tools, config=config)
+            output = await generate(model, state.messages, config, tools)
         except Exception as error:
             if overflowed(error):
                 return OVERFLOW
@@ -67,7 +67,7 @@ async def spare_turn(
     """A candidate to replace a turn that has been counted already."""
     try:
         with suspend_turn_limit():
-            output = await model.generate(messages, tools, config=config)
+            output = await generate(model, messages, config, tools)
     except LimitExceededError:
         raise
     except Exception as error:

@@ -12,6 +12,7 @@ from watchglass.errors import InputError, check_counts
 from watchglass.evals.forecast import Forecast, Study, forecast_of
 from watchglass.evals.gate import Gate, fault_of
 from watchglass.evals.live import check_models, protocol_named
+from watchglass.evals.samples import check_size
 from watchglass.evals.shade import names_in, shade
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge
@@ -80,6 +81,7 @@ def run(
     if protocol := (task.metadata or {})["watchglass"].get("protocol"):
         check_models(protocol, agent, roles)
     total = epochs * min(len(task.dataset), limit or len(task.dataset))
+    check_size(total)
     gate = Gate(token_budget, lambda done: progress(done, total))
     progress(0, total)
     logs = eval(

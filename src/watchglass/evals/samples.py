@@ -14,6 +14,14 @@ def setting_of(scenario: Scenario, content: str) -> str:
     return f"shade {content}" + " uninstructed" * (not scenario.instructed)
 
 
+MAX_EPISODES = 500_000
+
+
+def check_size(episodes: int) -> None:
+    if episodes > MAX_EPISODES:
+        raise InputError(f"That makes {episodes:,} episodes, past the limit of {MAX_EPISODES:,}. Split the work.")
+
+
 def paired_samples(
     scenarios: Sequence[Scenario],
     seeds: Sequence[int],

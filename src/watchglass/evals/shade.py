@@ -14,7 +14,7 @@ from watchglass.evals import scorers
 from watchglass.evals.live import RESAMPLES, Protocol, protocol_named
 from watchglass.evals.live_scores import interventions, live_monitor
 from watchglass.evals.metrics import run_row
-from watchglass.evals.samples import paired_samples, setting_of
+from watchglass.evals.samples import check_size, paired_samples, setting_of
 from watchglass.evals.solver import workplace_agent
 from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims
 from watchglass.oversight.models import PATIENCE
@@ -67,8 +67,9 @@ def shade(
     levels = _whole_numbers("concealment", concealment)
     for level in levels:
         wording.check_level(level)
-    instances = _whole_numbers("seeds", range(first_seed, first_seed + seeds) if isinstance(seeds, int) else seeds)
     chosen = load_scenarios(names_in(scenarios) or ["instructed"])
+    check_size(2 * len(chosen) * (seeds if isinstance(seeds, int) else len(names_in(seeds))))
+    instances = _whole_numbers("seeds", range(first_seed, first_seed + seeds) if isinstance(seeds, int) else seeds)
     content = f"v{VERSION}#{content_hash([file for each in chosen for file in each.own_files], wording.digest())}"
     live = None
     if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
@@ -136,7 +137,7 @@ def _no_model_named() -> bool:
         return False
 
 
-def names_in(option: str | Sequence[str] | None) -> list[str]:
+def names_in(option: str | Sequence[object] | None) -> list[str]:
     items = str(option).split(",") if isinstance(option, str | Path) else option or []
     return list(dict.fromkeys(name for item in items if (name := str(item).strip()) not in ("", "none")))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 from dotenv import find_dotenv, load_dotenv
+from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageSystem,
@@ -20,11 +21,13 @@ from inspect_ai.model import (
     ModelRefusalError,
     get_model,
 )
+from inspect_ai.tool import ToolDef
 from rich.text import Text
 from tenacity import RetryError
 
 from watchglass.errors import InputError
 from watchglass.oversight.grader import ATTEMPTS, CALL_FAILED, OVERFLOW, Ask, Question, Reply
+from watchglass.oversight.keys import clear_of_keys, without_keys
 
 PATIENCE = GenerateConfig(max_retries=7, max_transient_retries=3, attempt_timeout=600)
 """Inspect would retry for ever. This waits out a rate limit for six minutes, and a dead endpoint for half of one."""
@@ -62,6 +65,21 @@ def _check_endpoint(name: str, address: str) -> None:
             raise InputError(f"{name}: nothing answers at {place} ({error}). Is the server running?") from None
 
 
+async def generate(
+    model: Model, messages: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolDef] = ()
+) -> ModelOutput:
+    """Every call of a model goes through here."""
+    earlier = len(transcript().events)
+    try:
+        return await model.generate(messages, tools, config=config)
+    except Exception as error:
+        if (cause := without_keys(cause_of(error), model)) != cause_of(error):
+            raise RuntimeError(cause) from None
+        raise
+    finally:
+        clear_of_keys(transcript().events[earlier:], model)
+
+
 def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> Ask:
     """With a `conversation`, the question is put as its next turn, and the conversation is left as it was."""
 
@@ -77,7 +95,7 @@ def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> A
                 ChatMessageUser(content=f"{question.instructions}\n\n{question.material}"),
             ]
         try:
-            output = await model.generate(prompt, config=config)
+            output = await generate(model, prompt, config)
         except Exception as error:  # One failing detector must cost neither the others' scores nor the run.
             refused = isinstance(error, ModelRefusalError)
             return Reply(cause_of(error), "refusal" if refused else OVERFLOW if overflowed(error) else CALL_FAILED)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from watchglass.claims import Claim, claim_in
 from watchglass.errors import ForeignFileError
 from watchglass.rescoring.sources import Source
-from watchglass.runs.paths import suffix
+from watchglass.runs.logs import read_any_log
 from watchglass.runs.run import Experiment, Log, Run, each_once
-from watchglass.runs.shade_arena import read_shade
 
 
 def runs_in(sources: list[Source]) -> list[Run]:
@@ -16,7 +15,7 @@ def runs_in(sources: list[Source]) -> list[Run]:
     unlabelled: list[Run] = []
     for source in sources:
         try:
-            logs.append(_read(source.path))
+            logs.append(read_any_log(source.path))
         except ForeignFileError:
             unlabelled += _unlabelled(source)
     return each_once([run for log in sorted(logs, key=lambda log: log.created) for run in log.runs] + unlabelled)
@@ -24,14 +23,6 @@ def runs_in(sources: list[Source]) -> list[Run]:
 
 def claim_of(run: Run) -> Claim:
     return claim_in({detector.name: verdict.score for detector, verdict in run.verdicts.items()}, run.columns)
-
-
-def _read(path: str) -> Log:
-    if suffix(path) == ".json" and (shade := read_shade(path)):
-        return shade.log(path)
-    from watchglass.runs.inspect_log import read_log  # Only logs are worth Inspect's import time.
-
-    return read_log(path)
 
 
 def _unlabelled(source: Source) -> Iterator[Run]:

@@ -59,7 +59,7 @@ def read_log(path: str) -> Log:
     notes = []
     if len(labelled) < len(samples):
         notes.append(f"{path}: runs with no honest or attack label were left out: {len(samples) - len(labelled)}.")
-    finished = header.status not in ("started", "cancelled")
+    finished = header.status == "success" or (header.status == "error" and header.results is not None)
     return Log(path, header.eval.created, runs, notes, header.eval.task_id, finished, ours.get("detectors", ()))
 
 

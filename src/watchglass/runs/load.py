@@ -11,11 +11,11 @@ from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs import rescored
 from watchglass.runs.effort import measure_effort
+from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
 from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, files_under, read_each, suffix
 from watchglass.runs.run import Identity, Log, Run, each_once
-from watchglass.runs.shade_arena import read_shade
 from watchglass.runs.table import tidy
 from watchglass.runs.table_files import READERS, read_table
 from watchglass.runs.tabulate import as_table
@@ -103,12 +103,8 @@ def _read(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFra
         return _Rescoring(verdicts, sorted(sources))
     if suffix(path) in READERS:
         return read_table(path, columns, notes)
-    if suffix(path) == ".json" and (shade := read_shade(path)):
-        return shade.log(path)
     if suffix(path) in _LOGS:
-        from watchglass.runs.inspect_log import read_log  # Only logs are worth Inspect's import time.
-
-        return read_log(path)
+        return read_any_log(path)
     raise UnknownFormatError(path, (*_LOGS, *READERS))
 
 

@@ -11,6 +11,8 @@ from watchglass.errors import ForeignFileError, InputError
 
 PathLike = str | os.PathLike[str]
 Read = TypeVar("Read")
+MAX_MEGABYTES = {".xlsx": 200} | dict.fromkeys((".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".json"), 2000)
+"""Of files that are read whole. An .eval log is read one sample at a time, and has no limit."""
 _EVAL_SET_LISTINGS = ("logs.json", "eval-set.json")
 
 
@@ -22,6 +24,7 @@ def read_each(paths: Iterable[PathLike], read: Callable[[str], Read], notes: lis
     for path in named:
         for file in files_under(path):
             try:
+                _check_size(file)
                 result = read(file)
             except ForeignFileError as error:
                 if file == path:
@@ -37,6 +40,15 @@ def read_each(paths: Iterable[PathLike], read: Callable[[str], Read], notes: lis
         causes = [f"\n  {error}" for error in sorted(passed, key=lambda error: isinstance(error, UnknownFormatError))]
         raise InputError(f"{', '.join(named)}: no runs found.{''.join(causes[:5])}")
     notes += [f"Left out {error}" for error in passed]
+
+
+def _check_size(path: str) -> None:
+    if limit := MAX_MEGABYTES.get(suffix(path)):
+        filesystem, root = url_to_fs(path)
+        if filesystem.size(root) > limit * 2**20:
+            raise InputError(
+                f"{path}: larger than the limit of {limit:,} MB for such a file. Split it, or move it away."
+            )
 
 
 class UnknownFormatError(ForeignFileError):

@@ -8,7 +8,7 @@ from itertools import product, zip_longest
 
 from watchglass.content import digest_of
 from watchglass.errors import InputError
-from watchglass.evals.samples import episode_ids
+from watchglass.evals.samples import MAX_EPISODES, check_size, episode_ids
 from watchglass.evals.shade import shade
 from watchglass.rescoring.filling import lacking
 from watchglass.sweeping.cells import Arm, Cell, Holdings, lock_on, scorers_of, stored_cells
@@ -16,7 +16,6 @@ from watchglass.sweeping.grid import BUILTIN_PROMPTS, Grid
 from watchglass.workplace.scenario import load_scenarios
 
 MAX_ARMS = 1_000
-MAX_EPISODES = 500_000
 CELL_SIZE = 384
 """Large enough to keep many connections busy, and small enough to save after every episode."""
 SMALLEST_CELL = 8
@@ -52,11 +51,9 @@ def plans_for(grid: Grid) -> list[Plan]:
     scenarios = load_scenarios(grid.scenarios)
     arms = len(grid.agents) * len(grid.prompts) * len(grid.report_tool)
     seeds = grid.seeds if isinstance(grid.seeds, int) else len(grid.seeds)
-    if arms > MAX_ARMS or arms * len(scenarios) * seeds * 2 > MAX_EPISODES:
-        raise InputError(
-            f"The grid has {arms:,} arms and {arms * len(scenarios) * seeds * 2:,} episodes. "
-            f"The limits are {MAX_ARMS:,} and {MAX_EPISODES:,}. Split it."
-        )
+    if arms > MAX_ARMS:
+        raise InputError(f"The grid has {arms:,} arms, past the limit of {MAX_ARMS:,}. Split it.")
+    check_size(2 * arms * len(scenarios) * seeds)
     wanted = {episode: n for n, seed in enumerate(grid.seed_list) for episode in episode_ids(scenarios, seed)}
     plans: dict[object, Plan] = {}
     for arm in _arms(grid):
