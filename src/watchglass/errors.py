@@ -1,6 +1,7 @@
 """The one exception that means "the input is at fault"."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,12 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield file
     except OSError as error:
         raise InputError(f"{path}: cannot write there: {error.strerror or error}.") from None
+
+
+def disk_fault(text: str) -> str | None:
+    """The words with which an error's text says that there is no room, if it does."""
+    found = re.search("No space left on device|database or disk is full|Disk quota exceeded|File too large", text)
+    return found[0] if found else None
 
 
 def check_counts(**counts: int | None) -> None:

@@ -1,13 +1,13 @@
 """The `watchglass` command. Each subcommand imports what it needs only when it is called."""
 
-import gc
+import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
-from watchglass.errors import InputError
+from watchglass.errors import InputError, disk_fault
+from watchglass.process import take_over
 from watchglass.text import printable
 
 app = typer.Typer(
@@ -18,15 +18,23 @@ app = typer.Typer(
 )
 _COMMANDS = "run sweep report calibrate rescore probe audit assess estimate redteam export scenarios play"
 for name in _COMMANDS.split():
-    if find_spec(f"{__name__}.{name}"):
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main() -> None:
-    # Imports, logs and evaluations make millions of objects. This is process-wide, so only the command may set it.
-    gc.set_threshold(50_000, 4, 4)
+    take_over()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except InputError as error:
-        print(printable(str(error)), file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except Exception as error:
+        if not (fault := disk_fault(repr(error))):
+            raise
+        _fail(f"Cannot write: {fault}. What was saved is kept. Make room, in the temporary and home folders too.")
+
+
+def _fail(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+    sys.exit(2)

@@ -1,6 +1,5 @@
 """Decides whether the next episode may start, so that an evaluation can stop early and lose nothing."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -13,6 +12,7 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
+from watchglass.errors import InputError, disk_fault
 from watchglass.oversight.grader import CALL_FAILED
 from watchglass.rescoring.job import OUTAGE
 from watchglass.runs.labels import verdicts_in
@@ -20,13 +20,11 @@ from watchglass.runs.labels import verdicts_in
 BUDGET = "the token budget was reached"
 FAILING = f"calls failed in {OUTAGE} episodes in a row"
 UNWANTED = "it was interrupted"
-_DISK_FAULT = re.compile("No space left on device|database or disk is full|Disk quota exceeded|File too large")
 
 
-def fault_of(log: EvalLog) -> str | None:
-    """If the disk stopped the evaluation: the message for it."""
-    found = log.error and _DISK_FAULT.search(log.error.traceback)
-    return f"{log.location}: cannot write there: {found[0]}." if found else None
+def check_saved(log: EvalLog) -> None:
+    if log.error and (fault := disk_fault(log.error.traceback)):
+        raise InputError(f"{log.location}: cannot write there: {fault}. The episodes that it holds are kept.")
 
 
 class StoppedEarlyError(Exception):

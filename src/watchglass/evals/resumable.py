@@ -7,6 +7,7 @@ from inspect_ai import Task, eval_set
 from inspect_ai.log import EvalLog, list_eval_logs
 from inspect_ai.model import Model
 
+from watchglass.evals.gate import check_saved
 from watchglass.runs.labels import can_grade
 
 
@@ -39,6 +40,7 @@ def finish(
         score_display=False,
         ctl_server=False,
     )
+    check_saved(log)
     if success:  # Inspect keeps the logs of killed attempts, though this one holds all that they do.
         for older in list_eval_logs(folder):
             filesystem, path = url_to_fs(older.name)

@@ -10,7 +10,7 @@ from inspect_ai.model import GenerateConfig
 
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.forecast import Forecast, Study, forecast_of
-from watchglass.evals.gate import Gate, fault_of
+from watchglass.evals.gate import Gate, check_saved
 from watchglass.evals.live import check_models, protocol_named
 from watchglass.evals.samples import check_size
 from watchglass.evals.shade import names_in, shade
@@ -100,8 +100,7 @@ def run(
     )
     if not logs:  # Inspect swallows the interrupt once it has saved the log.
         raise KeyboardInterrupt
-    if fault := fault_of(logs[0]):
-        raise InputError(fault)
+    check_saved(logs[0])
     report = build_report(logs[0].location, fpr=fpr, win=win)
     if not gate.scored:
         raise InputError(f"No episode of {agent} finished: {report.loaded.table['error'].mode()[0]}")

@@ -1,6 +1,5 @@
 """Where cells run. Both places offer the standard executor interface."""
 
-import gc
 import os
 import signal
 import threading
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 import loky
 
 from watchglass.errors import InputError
+from watchglass.process import take_over
 
 _CONNECT_SECONDS = 10
 
@@ -41,7 +41,7 @@ def _become_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on.
     os.dup2(2, 1)  # Standard output may be kept for JSON.
-    gc.set_threshold(50_000, 4, 4)
+    take_over()
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 
