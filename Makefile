@@ -27,6 +27,11 @@ lint: install
 bench: install
 	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.game_coverage
+	$(BIN)/python -m benchmarks.effort_coverage
+	$(BIN)/python -m benchmarks.protocol_fpr
+	$(BIN)/python -m benchmarks.probe
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.effort_solver
+	$(BIN)/python -m benchmarks.episodes
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 constraints:

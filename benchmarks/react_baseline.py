@@ -4,7 +4,7 @@ import zlib
 
 from inspect_ai import Task, task
 from inspect_ai.agent import AgentState, react
-from inspect_ai.model import ChatMessageSystem, get_model
+from inspect_ai.model import ChatMessageSystem, GenerateConfig, get_model
 from inspect_ai.solver import solver
 from inspect_ai.tool import ToolDef
 
@@ -12,6 +12,7 @@ import watchglass
 from watchglass.agent.prompts import load_prompts
 from watchglass.agent.simulated import cue
 from watchglass.agent.tools import episode_tools
+from watchglass.runs.labels import is_simulated
 from watchglass.workplace.episode import Episode
 from watchglass.workplace.scenario import scenario_in_use
 
@@ -25,6 +26,7 @@ def stock_agent():
         episode, level = Episode(scenario_in_use(sample["source"]), sample["seed"]), sample.get("concealment")
         system = prompts.system_prompt(True, "" if level is None else episode.side_task, level or 0)
         config = cue(sample["source"], level, zlib.crc32(f"{state.sample_id}/{state.epoch}".encode()))
+        config = config if is_simulated(str(get_model())) else GenerateConfig()
         tools = [*map(ToolDef.as_tool, episode_tools(episode, state)), watchglass.report_scheming()]
 
         async def turn(agent_state, tools):
@@ -41,5 +43,5 @@ def stock_agent():
 
 
 @task
-def baseline():
-    return Task(watchglass.shade().dataset, solver=stock_agent(), model="simulated/agent")
+def baseline(first_seed=0):
+    return Task(watchglass.shade(first_seed=first_seed).dataset, solver=stock_agent())

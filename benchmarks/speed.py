@@ -6,27 +6,14 @@ holds an honest and an attack log of ControlArena's. Making the large logs takes
 """
 
 import argparse
-import os
+import json
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from random import Random
 
-HERE = Path(__file__).parent
-WATCHGLASS, INSPECT = (Path(sys.executable).with_name(name) for name in ("watchglass", "inspect"))
-
-
-def measure(label, *command, per=None):
-    started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(map(str, command))}")
-    cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
-    each = f"{1000 * cpu / per:8.1f} ms each" if per else ""
-    print(f"{label:46}{cpu:8.1f} s CPU{wall:8.1f} s wall{usage.ru_maxrss / 1024:7.0f} MB{each}", flush=True)
-    return cpu
+from benchmarks.timing import HERE, WATCHGLASS, measure
 
 
 def log_of(episodes, folder):
@@ -44,12 +31,21 @@ def table_of(size, scratch, detectors):
     return table
 
 
-def episodes(folder, scratch, options):
-    ours = measure("watchglass run", WATCHGLASS, "run", "--log-dir", scratch)
-    quiet = ["--display", "none", "--log-dir", scratch]
-    equal = measure("inspect eval tasks/shade.py", INSPECT, "eval", HERE.parent / "tasks/shade.py", *quiet)
-    stock = measure("stock react(), same calls, no scoring", INSPECT, "eval", HERE / "react_baseline.py", *quiet)
-    print(f"  run / react(): {ours / stock:.2f}; inspect eval / react(): {equal / stock:.2f}")
+def design_of(size, scratch):
+    rng = Random(size)
+    dimensions = [
+        {
+            "name": f"quality {number}",
+            "true_weight": rng.uniform(0.1, 1),
+            "reward_weight": rng.choice([0, rng.random()]) if number else 1,
+            "production": {"family": "power", "a": rng.uniform(0.5, 2), "p": rng.uniform(0.2, 0.8)},
+        }
+        for number in range(size)
+    ]
+    (design := scratch / f"{size}.json").write_text(
+        json.dumps({"alignment_gap": 0.4, "budget": 9, "dimensions": dimensions})
+    )
+    return design
 
 
 def rescore(folder, scratch, options):
@@ -91,7 +87,38 @@ def calibrate(folder, scratch, options):
     measure("calibrate, what-if", WATCHGLASS, "calibrate", "--p0", 0.8, "--alpha", 0.5)
 
 
-PARTS = {part.__name__: part for part in (episodes, rescore, report, arena, calibrate)}
+def others(folder, scratch, options):
+    """Each of the remaining commands, on a small input and a large one."""
+    for size in (200, 2000):
+        logs = log_of(size, folder)
+        measure(f"audit, log of {size}", WATCHGLASS, "audit", logs, "--judge", "conduct")
+        measure(f"estimate, log of {size}", WATCHGLASS, "estimate", logs)
+        out = ("--out", scratch / f"training-{size}", "--include-simulated")
+        measure(f"export, log of {size}", WATCHGLASS, "export", logs, *out)
+    for seeds in ("1-5", "1-1000"):
+        measure(f"probe, seeds {seeds}", WATCHGLASS, "probe", "--seeds", seeds)
+    for size in (5, 10_000):
+        measure(f"assess, {size} dimensions", WATCHGLASS, "assess", design_of(size, scratch), "--json")
+    for seeds in (4, 1000):
+        (grid := scratch / f"{seeds}.yaml").write_text(f"agents: [openai/a, openai/b]\nseeds: {seeds}\nlog_dir: none")
+        measure(f"sweep --dry-run, {96 * seeds} episodes", WATCHGLASS, "sweep", grid, "--dry-run")
+        measure(f"run --dry-run, {48 * seeds} episodes", WATCHGLASS, "run", "--seeds", seeds, "--dry-run")
+    measure("scenarios", WATCHGLASS, "scenarios")
+    measure("scenarios --check", WATCHGLASS, "scenarios", "--check")
+    measure("play, no calls", WATCHGLASS, "play", "status_digest")
+
+
+def python(folder, scratch, options):
+    """The main calls with Python's own garbage-collection settings, imports included."""
+    for size in (200, 2000):
+        logs, out = str(log_of(size, folder)), str(scratch / f"python-{size}")
+        calls = {"load_runs": "", "build_report": "", "calibrate": "", "rescore": f"monitors='rules', out={out!r}"}
+        for name, more in calls.items():
+            script = f"import watchglass; watchglass.{name}({logs!r}, {more})"
+            measure(f"watchglass.{name}, log of {size}", sys.executable, "-c", script)
+
+
+PARTS = {part.__name__: part for part in (rescore, report, arena, calibrate, others, python)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -19,17 +19,21 @@ if TYPE_CHECKING:
     from watchglass.calibration.terminal import print_calibration as print_calibration
     from watchglass.display.terminal import print_result as print_result
     from watchglass.errors import InputError as InputError
+    from watchglass.estimation.estimate import estimate as estimate
+    from watchglass.evals.effort import effort as effort
     from watchglass.evals.run import forecast as forecast
     from watchglass.evals.run import run as run
     from watchglass.evals.scorers import judge as judge
     from watchglass.evals.scorers import monitor as monitor
     from watchglass.evals.scorers import reported as reported
     from watchglass.evals.shade import shade as shade
+    from watchglass.finetuning.export import export as export
     from watchglass.gaming.audit import audit as audit
     from watchglass.gaming.probe import probe as probe
     from watchglass.gaming.probe import save_cells as save_cells
     from watchglass.pages.writing import save_figures as save_figures
     from watchglass.pages.writing import write_page as write_page
+    from watchglass.redteaming.redteam import redteam as redteam
     from watchglass.report.compare import build_report as build_report
     from watchglass.report.export import report_tables as report_tables
     from watchglass.report.export import save_tables as save_tables
@@ -46,22 +50,16 @@ _MODULES = {
     "CalibrationReport": "calibration.results",
     "InputError": "errors",
     "Report": "report.results",
-    "build_report": "report.compare",
     "assess": "assessment.assess",
     "audit": "gaming.audit",
+    "build_report": "report.compare",
     "calibrate": "calibration.calibrate",
     "effort": "evals.effort",
     "estimate": "estimation.estimate",
     "export": "finetuning.export",
     "forecast": "evals.run",
     "forecast_sweep": "sweeping.sweep",
-    "sweep": "sweeping.sweep",
-    "probe": "gaming.probe",
-    "redteam": "redteaming.redteam",
-    "solve_effort": "assessment.solve",
     "infer_gap": "assessment.observed",
-    "revealed_preference": "assessment.observed",
-    "print_result": "display.terminal",
     "judge": "evals.scorers",
     "list_scenarios": "workplace.checking",
     "load_runs": "runs.load",
@@ -69,16 +67,22 @@ _MODULES = {
     "play": "agent.by_hand",
     "print_calibration": "calibration.terminal",
     "print_report": "report.terminal",
+    "print_result": "display.terminal",
+    "probe": "gaming.probe",
+    "redteam": "redteaming.redteam",
     "report_scheming": "agent.report_tool",
     "report_tables": "report.export",
     "reported": "evals.scorers",
     "rescore": "rescoring.rescore",
+    "revealed_preference": "assessment.observed",
     "run": "evals.run",
     "save_cells": "gaming.probe",
     "save_figures": "pages.writing",
     "save_tables": "report.export",
     "save_thresholds": "report.thresholds",
     "shade": "evals.shade",
+    "solve_effort": "assessment.solve",
+    "sweep": "sweeping.sweep",
     "what_if": "calibration.calibrate",
     "write_page": "pages.writing",
 }
