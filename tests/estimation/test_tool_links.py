@@ -65,6 +65,13 @@ def test_write_then_read_is_counted_apart(tmp_path):
     )
 
 
+def test_a_design_is_not_written_back_with_nothing_measured(tmp_path):
+    found = watchglass.estimate(transcript(tmp_path, [("only", "", "")]))
+    assert len(found.not_identified) == 4
+    with pytest.raises(InputError, match="identifies nothing"):
+        found.save_design(tmp_path / "design.yaml", "sycophancy")
+
+
 def test_chao2_over_runs_of_one_agent(tmp_path):
     for run in range(10):
         held = [n for n, runs in enumerate([1, 1, 1, 1, 2, 2, 3, 5, 8, 10]) if run < runs]

@@ -43,8 +43,11 @@ def _design(found: Estimates, own: PathLike | None) -> Fields:
     tool_sets = [each for each in found.tool_sets if (each.task == TASK) == of_repair]
     _one_agent(experiments, tool_sets)
     design: Fields = {"format": 1, "notes": []}
+    if own and not (weights or experiments or tool_sets):
+        raise InputError(f"{own}: this evidence identifies nothing that could be put in it.")
     if own:
         design |= read_design(os.fspath(own)).model_dump(mode="json", exclude_unset=True)
+        design["notes"] = [f"From the original design: {note}" for note in design["notes"]]
     elif of_repair:
         design |= _data_repair(weights)
     elif weights:
