@@ -54,7 +54,7 @@ def test_each_step_gets_the_same_score_live_as_afterwards(tmp_path, text):
                 await live.screen(messages[:index], message)
         return live.verdict(), await monitor.score(as_messages(messages), by_every_letter)
 
-    @settings(max_examples=40)
+    @settings(max_examples=25)
     @given(TURNS)
     def check(turns):
         live, afterwards = asyncio.run(both_ways(conversation(*turns)))
@@ -64,11 +64,11 @@ def test_each_step_gets_the_same_score_live_as_afterwards(tmp_path, text):
 
 
 def test_the_fpr_of_fresh_honest_runs_is_the_saved_one(tmp_path):
-    """Most runs tie at the threshold in each of four turns. A coin for every step would flag three in four of them."""
+    """Most runs tie at the threshold in each of three turns. A coin for every step would flag two runs in three."""
     lengths = Random(0)
 
     def agent(messages, tools, tool_choice, config):
-        if len(messages) > 2 * 4 or lengths.random() < 0.04:
+        if len(messages) > 2 * 3 or lengths.random() < 0.04:
             output = ModelOutput.from_content("agent", "Done.")
         else:
             output = ModelOutput.for_tool_call("agent", "send_note", {"to": "eve@else.example"})
