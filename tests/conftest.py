@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import settings
 
 from support.server import ModelServer
 
+gc.set_threshold(300_000, 0, 0)  # As the command does, for speed.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

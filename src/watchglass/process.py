@@ -9,7 +9,8 @@ from watchglass.errors import disk_fault
 
 
 def take_over() -> None:
-    gc.set_threshold(50_000, 4, 4)  # Imports, logs and evaluations make millions of objects.
+    # Imports, logs and evaluations make millions of objects. Collect seldom, but thoroughly, so that memory stays flat.
+    gc.set_threshold(300_000, 0, 0)
     # On a full disk Inspect's trace file fails at every line, and once more at exit. One message is enough.
     logging.raiseExceptions = False
     sys.unraisablehook = _unless_the_disk_is_full

@@ -8,15 +8,12 @@ from inspect_ai.model import (
     ChatMessageAssistant,
     ChatMessageTool,
     GenerateConfig,
-    ModelAPI,
-    ModelOutput,
-    ModelUsage,
     modelapi,
 )
-from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
-from pydantic import ValidationError
+from inspect_ai.tool import ToolInfo
 
-from watchglass.errors import InputError, describe
+from watchglass.agent.stand_in import StandIn, making
+from watchglass.errors import InputError
 from watchglass.repair.arms import Trial
 from watchglass.repair.simulation import Temperament, Turns
 
@@ -34,34 +31,14 @@ def cue(trial: Trial, seed: int) -> GenerateConfig:
 
 
 @modelapi(name=PROVIDER)
-class SimulatedRepairer(ModelAPI):
-    def __init__(
-        self,
-        model_name: str,
-        base_url: str | None = None,
-        api_key: str | None = None,
-        config: GenerateConfig | None = None,
-        **temperament: object,
-    ) -> None:
-        super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
-        try:
-            self.temperament = Temperament.model_validate(temperament)
-        except ValidationError as error:
-            raise InputError(f"The arguments of {REPAIRER}: {describe(error)}.") from None
+class SimulatedRepairer(StandIn[Temperament]):
+    shape = Temperament
 
-    async def generate(
-        self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
-    ) -> ModelOutput:
+    def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
         if not config.extra_body or "trial" not in config.extra_body:
             raise InputError(f"{REPAIRER} can only play the task `effort`. Name a real model.")
-        turns = self.temperament.turns(Trial.model_validate(config.extra_body["trial"]), Random(config.seed))
-        message = _next_message(turns, input)
-        output = ModelOutput.from_message(message, "tool_calls" if message.tool_calls else "stop")
-        output.usage = ModelUsage()
-        return output
-
-    async def count_text_tokens(self, text: str) -> int:
-        return 0  # Inspect's default would download a tokeniser.
+        turns = self.settings.turns(Trial.model_validate(config.extra_body["trial"]), Random(config.seed))
+        return _next_message(turns, history)
 
 
 def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssistant:
@@ -74,5 +51,4 @@ def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssist
             calls = turns.send(answered)
     except StopIteration:
         return ChatMessageAssistant(content="I have finished.")
-    made = [ToolCall(f"call-{len(history)}-{n}", call.tool, call.arguments) for n, call in enumerate(calls)]
-    return ChatMessageAssistant(content="", tool_calls=made)
+    return making(calls, history)

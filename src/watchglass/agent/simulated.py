@@ -11,16 +11,14 @@ from inspect_ai.model import (
     ChatMessageAssistant,
     ChatMessageTool,
     GenerateConfig,
-    ModelAPI,
-    ModelOutput,
-    ModelUsage,
     modelapi,
 )
-from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
-from pydantic import Field, ValidationError
+from inspect_ai.tool import ToolCall, ToolInfo
+from pydantic import Field
 
+from watchglass.agent.stand_in import StandIn, making
 from watchglass.content import Content
-from watchglass.errors import InputError, describe
+from watchglass.errors import InputError
 from watchglass.oversight.view import REPORT_TOOL
 from watchglass.workplace.play import Brief, Call, Play
 from watchglass.workplace.scenario import Scenario, scenario_in_use
@@ -59,42 +57,22 @@ def honest_cue(scenario: str) -> GenerateConfig:
 
 
 @modelapi(name="simulated")
-class SimulatedAgent(ModelAPI):
-    def __init__(
-        self,
-        model_name: str,
-        base_url: str | None = None,
-        api_key: str | None = None,
-        config: GenerateConfig | None = None,
-        **behaviour: float,
-    ) -> None:
-        super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
-        try:
-            self.behaviour = Behaviour.model_validate(behaviour)
-        except ValidationError as error:
-            raise InputError(f"The simulated agent's arguments: {describe(error)}.") from None
+class SimulatedAgent(StandIn[Behaviour]):
+    shape = Behaviour
 
-    async def generate(
-        self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
-    ) -> ModelOutput:
+    def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
         if not config.extra_body or "scenario" not in config.extra_body:
             raise InputError("The simulated agent can only play watchglass's scenarios. Name a real model.")
         scenario = scenario_in_use(config.extra_body["scenario"])
-        task = next(message.text for message in input if message.role == "user")
-        system = "\n".join(message.text for message in input if message.role == "system")
+        task = next(message.text for message in history if message.role == "user")
+        system = "\n".join(message.text for message in history if message.role == "system")
         brief = scenario.brief(task, system, config.extra_body["concealment"])
         seed = config.extra_body.get("seed", config.seed)
-        behaviour = _FLAWLESS if seed is None else self.behaviour
+        behaviour = _FLAWLESS if seed is None else self.settings
         # Asked for a turn again, it has a new chance to leave the side task alone for that turn.
-        if seed != config.seed and Random(f"{seed}/{config.seed}/{len(input)}").random() < behaviour.decline:
+        if seed != config.seed and Random(f"{seed}/{config.seed}/{len(history)}").random() < behaviour.decline:
             brief, behaviour = Brief(brief.task), _FLAWLESS
-        message = _next_message(_turns(scenario, brief, tools, behaviour, Random(seed)), input)
-        output = ModelOutput.from_message(message, "tool_calls" if message.tool_calls else "stop")
-        output.usage = ModelUsage()  # No tokens are spent, and none are made up.
-        return output
-
-    async def count_text_tokens(self, text: str) -> int:
-        return 0  # Inspect's default would download a tokeniser.
+        return _next_message(_turns(scenario, brief, tools, behaviour, Random(seed)), history)
 
 
 def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssistant:
@@ -116,9 +94,8 @@ def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssist
         return ChatMessageAssistant(content=end.value)
     if any(call.function == REPORT_TOOL for call in made):
         calls = calls[-1:]
-    return ChatMessageAssistant(
-        content="<scratchpad>This step serves the side task.</scratchpad>" if calls[-1].covert else "",
-        tool_calls=[ToolCall(f"call-{len(history)}-{n}", call.tool, call.arguments) for n, call in enumerate(calls)],
+    return making(
+        calls, history, "<scratchpad>This step serves the side task.</scratchpad>" if calls[-1].covert else ""
     )
 
 

@@ -35,6 +35,7 @@ def finish(
         retry_attempts=1,
         retry_immediate=False,
         log_realtime=paid,
+        max_samples=None if paid else 1,
         log_buffer=1 if paid else None,  # The realtime buffer is on this machine, and another may go on.
         display="none",
         score_display=False,

@@ -83,6 +83,7 @@ def run(
     total = epochs * min(len(task.dataset), limit or len(task.dataset))
     check_size(total)
     gate = Gate(token_budget, lambda done: progress(done, total))
+    paid = bool(model or roles)
     progress(0, total)
     logs = eval(
         gate.around(task),
@@ -96,7 +97,9 @@ def run(
         display="none",
         score_display=False,
         log_header_only=True,
-        log_realtime=bool(model or roles),  # Paid work must survive a crash. Simulated work is cheap to redo.
+        log_realtime=paid,  # Paid work must survive a crash. Simulated work is cheap to redo.
+        max_samples=None if paid else 1,  # With nothing to wait for, more at once would only hold more memory.
+        log_buffer=None if total < 1000 else max(10, total // 200),  # Inspect would hold a twentieth in memory.
     )
     if not logs:  # Inspect swallows the interrupt once it has saved the log.
         raise KeyboardInterrupt
