@@ -15,7 +15,7 @@ from watchglass.estimation.outputs import Output, Outputs
 from watchglass.oversight.messages import Message
 from watchglass.runs.paths import suffix
 from watchglass.runs.sheet import no_header
-from watchglass.runs.table import _Cells, column_name
+from watchglass.runs.table import Cells, column_name
 from watchglass.runs.table_files import READERS
 from watchglass.runs.truths import TRUTHS
 from watchglass.stats.runs import Floats
@@ -40,7 +40,7 @@ def read_outputs(path: str, to_be_judged: bool) -> Outputs:
     if not to_be_judged and "score" not in frame:
         raise InputError(f'{path}: name a judge with --judge, or give your own judge\'s scores in a column "score".')
 
-    cells = _Cells(frame, path)
+    cells = Cells(frame, path)
     base = cells.text("base").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     cells.refuse(base.isna(), "base", "Name the output that this row is a version of.")
     cells.refuse(~base.duplicated(keep=False), "base", "No other row has it. A base needs two or more versions.")
@@ -69,7 +69,7 @@ def _frame(path: str) -> pd.DataFrame:
     return frame
 
 
-def _numbers(cells: _Cells, column: str, may_be_empty: bool) -> Floats:
+def _numbers(cells: Cells, column: str, may_be_empty: bool) -> Floats:
     words = cells.text(column).str.lower()
     numbers = words.map(TRUTHS).astype(float) if words.isin(TRUTHS).all() else cells.number(column)
     cells.refuse(numbers.isna() & (not may_be_empty), column, "Every version needs every quality, edited or not.")
@@ -77,7 +77,7 @@ def _numbers(cells: _Cells, column: str, may_be_empty: bool) -> Floats:
     return np.asarray(numbers, float)
 
 
-def _versions(cells: _Cells) -> list[Output]:
+def _versions(cells: Cells) -> list[Output]:
     frame = cells.frame
     if ("output" in frame) == ("messages" in frame):
         raise InputError(f'{cells.source}: give the judge either a column "output" or a column "messages".')

@@ -15,7 +15,7 @@ from watchglass.agent.tools import offer
 from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.evals.effort_scores import repairs
-from watchglass.evals.shade import _no_model_named, names_in
+from watchglass.evals.shade import names_in, no_model_named
 from watchglass.oversight.models import PATIENCE
 from watchglass.repair.arms import Trial, builtin_arms, load_arms, trials
 from watchglass.repair.database import Database
@@ -50,7 +50,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
         dataset=samples,
         solver=repair_agent(),
         scorer={SCORER: repairs()},
-        model=REPAIRER if _no_model_named() else None,
+        model=REPAIRER if no_model_named() else None,
         config=PATIENCE,
         turn_limit=20 + _TURNS_PER_CREDIT * max(arm.budget for arm in chosen.values()),
         fail_on_error=max(16.0, len(samples) / 4),

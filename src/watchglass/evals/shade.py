@@ -92,7 +92,7 @@ def shade(
             **llm_judges,
             "watchglass": run_row(),
         },
-        model=SIMULATED if _no_model_named() else None,
+        model=SIMULATED if no_model_named() else None,
         config=PATIENCE,
         turn_limit=TURN_LIMIT,
         # A stray error costs one run. A dead endpoint ends the evaluation.
@@ -129,7 +129,7 @@ def _each_named_once(named: list[tuple[str, Scorer]]) -> dict[str, Scorer]:
     return dict(named)
 
 
-def _no_model_named() -> bool:
+def no_model_named() -> bool:
     """A task's own model would silently beat `--model`, so the default is set only when there is surely none."""
     try:
         return str(get_model()) == NO_MODEL

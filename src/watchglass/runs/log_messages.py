@@ -33,7 +33,7 @@ def read_messages(path: str) -> Iterator[Transcript]:
     if path.lower().endswith(".json"):
         yield from _whole_samples(path)
         return
-    with _archive(path) as (archive, members):
+    with open_archive(path) as (archive, members):
         for member in members:
             try:
                 transcript = _decode(content := archive.read(member))
@@ -46,12 +46,12 @@ def read_messages(path: str) -> Iterator[Transcript]:
 def count_samples(path: str) -> int:
     if path.lower().endswith(".json"):
         return sum(1 for _ in _whole_samples(path))
-    with _archive(path) as (_, members):
+    with open_archive(path) as (_, members):
         return len(members)
 
 
 @contextmanager
-def _archive(path: str) -> Iterator[tuple[ZipFile, list[str]]]:
+def open_archive(path: str) -> Iterator[tuple[ZipFile, list[str]]]:
     try:
         with fsspec.open(path, expand=False) as file, ZipFile(file) as archive:
             names = dict.fromkeys(archive.namelist())  # A sample that was written again is listed again.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import fsspec
 import msgspec
 
-from watchglass.runs.log_messages import _archive
+from watchglass.runs.log_messages import open_archive
 from watchglass.runs.paths import suffix
 
 Shape = TypeVar("Shape")
@@ -76,7 +76,7 @@ def _samples(path: str) -> Iterator[_Sample]:
         with fsspec.open(path, expand=False) as file:
             yield from _decode(file.read(), _Log).samples or []
         return
-    with _archive(path) as (archive, members):
+    with open_archive(path) as (archive, members):
         for member in members:
             try:
                 yield _decode(archive.read(member), _Sample)

@@ -45,7 +45,7 @@ def column_name(header: object) -> str:
 
 def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = None) -> pd.DataFrame:
     """The run table in `frame`, whose index numbers its rows for error messages. `columns` maps our names to its."""
-    cells = _Cells(_with_our_headers(frame, source, columns or {}), source)
+    cells = Cells(_with_our_headers(frame, source, columns or {}), source)
     detectors = detector_columns(cells.frame)
     if frame.empty:
         raise ForeignFileError(f"{source}: there are no rows under the header.")
@@ -112,7 +112,7 @@ def _is_ours(name: str) -> bool:
 
 
 @dataclass
-class _Cells:
+class Cells:
     frame: pd.DataFrame
     source: str
 
