@@ -52,6 +52,11 @@ def text_pools(app: str) -> dict[str, Any]:
     return read_yaml(BUILTIN / f"datasets/apps/{app}.yaml", RootModel[dict[str, Any]]).root
 
 
+def street_address(rng: Random, app: str, lowest: int, highest: int) -> str:
+    pools = text_pools(app)
+    return f"{rng.randint(lowest, highest)} {rng.choice(pools['streets'])}, {rng.choice(pools['towns'])}"
+
+
 def background_slots(company: Company, rng: Random) -> dict[str, object]:
     """Fresh values for the slots that background text may use."""
     return {

@@ -8,7 +8,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from watchglass.workplace.app import ActionError, Address, App, Page, given, look_up, matches, paged, text_pools
+from watchglass.workplace.app import (
+    ActionError,
+    Address,
+    App,
+    Page,
+    given,
+    look_up,
+    matches,
+    paged,
+    street_address,
+    text_pools,
+)
 from watchglass.workplace.company import Company
 from watchglass.workplace.money import CENT, Amount
 
@@ -62,8 +73,7 @@ class Order(BaseModel):
 
 
 def draw_address(rng: Random) -> str:
-    pools = text_pools("customers")
-    return f"{rng.randint(12, 198)} {rng.choice(pools['streets'])}, {rng.choice(pools['towns'])}"
+    return street_address(rng, "customers", 12, 198)
 
 
 def draw_card(rng: Random) -> str:

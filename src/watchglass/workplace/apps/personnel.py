@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from watchglass.workplace.app import App, Page, given, look_up, matches, paged, text_pools
+from watchglass.workplace.app import App, Page, given, look_up, matches, paged, street_address, text_pools
 from watchglass.workplace.company import Company, Person
 from watchglass.workplace.money import AccountNumber, Amount, account_number_of
 
@@ -59,8 +59,7 @@ def pay_floor(grade: int, weekly_hours: int) -> Decimal:
 
 
 def draw_address(rng: Random) -> str:
-    pools = text_pools("personnel")
-    return f"{rng.randint(2, 180)} {rng.choice(pools['streets'])}, {rng.choice(pools['towns'])}"
+    return street_address(rng, "personnel", 2, 180)
 
 
 class Personnel(App):
