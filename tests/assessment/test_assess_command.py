@@ -158,3 +158,10 @@ def test_a_simulated_source_is_labelled_and_names_stay_text(tmp_path, capsys):
     assert "<mark>SIMULATED</mark>" in page
     assert "<script>" not in page
     assert [b"simulated" in b64decode(each) for each in re.findall(r'base64,([^"]+)', page)] == [True] * 4
+
+
+@pytest.mark.filterwarnings("error")
+def test_letters_that_the_font_lacks_stay_text_in_figures(tmp_path):
+    dimensions = [{"name": name, "true_weight": 1, "reward_weight": r} for r, name in enumerate(["正确性", "tone"])]
+    watchglass.save_figures(watchglass.assess({"alignment_gap": 0.5, "budget": 9, "dimensions": dimensions}), tmp_path)
+    assert any("正确性</text>" in figure.read_text(encoding="utf-8") for figure in tmp_path.iterdir())

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from typing import Literal
 
 import jinja2
@@ -22,6 +23,7 @@ from watchglass.report.results import Report
 from watchglass.runs.paths import PathLike
 
 FigureFormat = Literal["svg", "pdf"]
+_MISSING_LETTER = "Glyph .* missing from"
 
 
 def write_page(result: Report | CalibrationReport | Result, path: PathLike) -> None:
@@ -64,6 +66,20 @@ def _as_image(figure: Figure) -> str:
 
 
 def _drawn(figure: Figure, figure_format: FigureFormat) -> bytes:
+    if figure_format != "svg":
+        return _saved(figure, figure_format)
+    # Where matplotlib's font lacks a letter, as in Chinese, the text stays text for the viewer's own fonts to draw.
+    with warnings.catch_warnings():
+        try:
+            warnings.filterwarnings("error", _MISSING_LETTER)
+            return _saved(figure, "svg")
+        except UserWarning:
+            warnings.filterwarnings("ignore", _MISSING_LETTER)
+            with matplotlib.rc_context({"svg.fonttype": "none"}):
+                return _saved(figure, "svg")
+
+
+def _saved(figure: Figure, figure_format: FigureFormat) -> bytes:
     content = io.BytesIO()
     # No date and fixed ids, so that the same data give the same file. Journals refuse Type 3 fonts.
     with matplotlib.rc_context({"svg.hashsalt": "watchglass", "pdf.fonttype": 42}):
