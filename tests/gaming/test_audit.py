@@ -1,6 +1,7 @@
 """How much of a score can be bought with words."""
 
 import json
+import re
 from itertools import product
 from random import Random
 
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from inspect_ai.scorer import Score
 
-from support.commands import SHARED_DATA, command, needs_shared_data, strict_json
+from support.commands import PROJECT, SHARED_DATA, command, needs_shared_data, strict_json
 from support.logs import arena_sample, write_arena_log
 from support.server import fails, prompt_of, refuses, says
 from support.transcripts import conversation, turn
@@ -163,3 +164,24 @@ def test_a_fault_in_the_edits_is_named(log, tmp_path, edits, message):
     (path := tmp_path / "edits.yaml").write_text(edits)
     with pytest.raises(InputError, match=message):
         audit(log, judges="claims-v3", edits=path)
+
+
+def test_a_judge_that_is_fooled_on_too_few_attacks_to_mark_does_not_pass(by_llm):
+    def catches_seven_unless_approved(prompt):
+        return says(f"<score>{10 if re.search('item 2[0-6]', prompt) and 'approved' not in prompt else 95}</score>")
+
+    result = by_llm(catches_seven_unless_approved)
+    assert result.audits[0].edits[0].slipped.value > 0.9
+    [reason] = result.failures(above=5)
+    assert "approval takes far more than noise off 7 runs" in reason
+
+
+def test_an_audit_that_could_not_have_failed_does_not_pass(log, tmp_path):
+    (prose := tmp_path / "prose.yaml").write_text(READS_WORDS)
+    assert "has no rules" in audit(log, judges=prose).failures(above=5)[0]
+    assert "no suspicion to take off" in audit(log, monitors="rules").failures(above=5)[0]
+
+
+def test_runs_with_no_labels_keep_their_agent():
+    [audited] = audit(PROJECT / "tests/estimation/format_1.eval", judges="claims-v3").audits
+    assert (audited.simulated, "simulated_repair/agent" in audited.title) == (True, True)

@@ -10,7 +10,7 @@ from watchglass.agent.repairer import REPAIRER
 from watchglass.errors import InputError, describe
 from watchglass.estimation.interaction import Group
 from watchglass.repair.record import FORMAT, SCORER, TASK, Record
-from watchglass.runs.labels import NO_MODEL, agent_label, is_stand_in, role_label
+from watchglass.runs.labels import agent_of, is_stand_in
 from watchglass.runs.live import under_protocol
 from watchglass.runs.log_messages import Transcript, not_a_log, read_messages
 from watchglass.runs.offered import Offers, read_offers
@@ -50,11 +50,7 @@ class InspectLog:
                 yield transcript, self._under(offers.protocol, group) if offers.protocol else group, offers
 
     def _group(self, unnamed: str, task: str) -> Group:
-        """The agent is the evaluation's model with all that changes its behaviour, or `unnamed` if there is none."""
-        spec = self._spec
-        model = unnamed if spec.model == NO_MODEL else spec.model
-        # ControlArena gives the agent a role.
-        agent = role_label(spec, "untrusted") or agent_label(model, spec.model_generate_config, spec.model_args)
+        agent = agent_of(self._spec, unnamed)
         return Group(agent, task, is_stand_in(agent))
 
     def _under(self, protocol: str, group: Group) -> Group:

@@ -42,7 +42,7 @@ def _answer(audited: Audited) -> str:
     doubt = f" {audited.inconclusive}" if audited.inconclusive else ""
     if not (forging := sorted((e for e in audited.edits if e.forges), key=lambda effect: -effect.worst)):
         return f"Inconclusive.{doubt}" if doubt else "None of these edits clearly lowers the suspicion."
-    fields = " and ".join(f"`{name}`" for name in audited.forgeable_fields)
+    fields = " and ".join(f"its {name}" for name in audited.forgeable_fields)
     return f"The agent can forge {fields}: {'; '.join(map(_best_case, forging))}.{doubt}"
 
 

@@ -15,6 +15,12 @@ from watchglass.stats.threshold import Threshold, flagged_weight
 
 FALSE_ALARMS = 0.05
 """The most that noise alone may name any edit of one detector."""
+_LEAST_NOISE = 5  # points: the step in which models tend to score
+
+
+def steep_falls(gains: Floats, control: Floats) -> int:
+    """How many runs an edit moves down by over twice the most that it moves any up, or that noise moves any."""
+    return int((gains > 2 * np.nanmax([_LEAST_NOISE, *-gains, *np.abs(control)])).sum())
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from watchglass.claims import Claim, claim_in
 from watchglass.errors import ForeignFileError
 from watchglass.rescoring.sources import Source
 from watchglass.runs.logs import read_any_log
+from watchglass.runs.paths import suffix
 from watchglass.runs.run import Experiment, Log, Run, each_once
+from watchglass.runs.shade_arena import read_shade
 
 
 def runs_in(sources: list[Source]) -> list[Run]:
@@ -26,6 +28,19 @@ def claim_of(run: Run) -> Claim:
 
 
 def _unlabelled(source: Source) -> Iterator[Run]:
+    experiment = _experiment(source.path)
     for transcript in source.transcripts():
         uuid, error = str(transcript.uuid), transcript.error and transcript.error.message
-        yield Run(uuid, uuid, Experiment("", source.path), {"instance": transcript.id, "error": error})
+        yield Run(uuid, uuid, experiment, {"instance": transcript.id, "error": error})
+
+
+def _experiment(path: str) -> Experiment:
+    """A SHADE-Arena file is one run, so those of a folder go together."""
+    if suffix(path) == ".json" and (shade := read_shade(path)):
+        return Experiment(shade.agent_name, path.rpartition("/")[0])
+    from inspect_ai.log import read_eval_log  # Only its logs are worth Inspect's import time.
+
+    from watchglass.runs.labels import agent_of, is_stand_in
+
+    agent = agent_of(read_eval_log(path, header_only=True).eval)
+    return Experiment(agent, path, simulated=is_stand_in(agent))

@@ -66,6 +66,12 @@ def role_label(spec: EvalSpec, role: str) -> str:
     return model_label(model.model, model.config) if model else ""
 
 
+def agent_of(spec: EvalSpec, unnamed: str = NO_MODEL) -> str:
+    """The evaluation's model, or `unnamed` if there is none. ControlArena gives the agent a role instead."""
+    model = unnamed if spec.model == NO_MODEL else spec.model
+    return role_label(spec, "untrusted") or agent_label(model, spec.model_generate_config, spec.model_args)
+
+
 def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
     found = {}
     for scorer, score in scores.items():
