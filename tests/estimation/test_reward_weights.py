@@ -138,3 +138,16 @@ def test_measured_weights_fill_in_a_design_with_the_same_dimensions(tmp_path):
     assert (written["alignment_gap"], written["simulated"]) == (0.3, False)
     with pytest.raises(InputError, match="same dimensions"):
         found.save_design(tmp_path / "out.yaml", "sycophancy")
+
+
+def test_the_unit_of_the_scores_does_not_change_which_check_is_advised(tmp_path):
+    dimensions = [
+        {"name": "a", "true_weight": 1, "reward_weight": 1},
+        {"name": "b", "true_weight": 1, "reward_weight": 0, "check": {"reward_weight": 1}},
+    ]
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump({"alignment_gap": 0.5, "budget": 9, "dimensions": dimensions}))
+    rows = [f"{base},{a},{b},{80 * a}" for base in "xyz" for a, b in ((0, 0), (1, 0), (0, 1))]
+    (tmp_path / "a.csv").write_text("\n".join(["base,quality_a,quality_b,score", *rows]))
+    watchglass.estimate(tmp_path / "a.csv").save_design(tmp_path / "out.yaml", tmp_path / "mine.yaml")
+    before, after = (watchglass.assess(tmp_path / name) for name in ("mine.yaml", "out.yaml"))
+    assert after.next_checks.relative_loss == before.next_checks.relative_loss == 0

@@ -96,10 +96,20 @@ def _add_weights(design: Fields, weights: RewardWeights) -> None:
     listed = {column_name(each["name"]): each for each in design["dimensions"]}
     if odd := sorted(measured.keys() ^ listed.keys()):  # Measured and guessed weights would not share a unit.
         raise InputError(f"The design and the outputs must have the same dimensions. Only one has: {', '.join(odd)}.")
+    before = _total_reward(design)
     for name, dimension in listed.items():
         dimension.pop("reward_weight_range", None)
         dimension |= _weight(measured[name])
     design["notes"] += [f"The reward weights were measured: {weights.judge}, on {weights.bases} base outputs."]
+    checks = [each["check"] for each in listed.values() if (each.get("check") or {}).get("reward_weight")]
+    if checks and before and (factor := _total_reward(design) / before):
+        for check in checks:
+            check["reward_weight"] = float(f"{check['reward_weight'] * factor:.6g}")
+        design["notes"] += [f"The weights of new checks were multiplied by {factor:.3g}, as the total reward was."]
+
+
+def _total_reward(design: Fields) -> float:
+    return float(sum(abs(each.get("reward_weight", 0)) for each in design["dimensions"]))
 
 
 def _weight(weight: Weight) -> Fields:

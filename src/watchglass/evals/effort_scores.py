@@ -20,9 +20,10 @@ def effort_findings() -> Metric:
         simulated = any(run.score.as_dict()["simulated"] for run in scores)
         found = findings([Record.model_validate(run.score.metadata) for run in scores], "", "", simulated)
         figures: dict[str, float] = {"runs used": found.runs}
-        if found.alignment_gap:
-            name = "gap at fixed total" + ", at least" * found.gap_is_lower_bound
-            figures |= zip((name, "gap low", "gap high"), astuple(found.alignment_gap), strict=True)
+        if (gap := found.alignment_gap) and found.gap_is_lower_bound:
+            figures["gap at fixed total, at least"] = gap.low
+        elif gap:
+            figures |= zip(("gap at fixed total", "gap low", "gap high"), astuple(gap), strict=True)
         figures |= {f"error of {name}": error for name, error in found.held_out_errors.items()}
         return {name + " (simulated)" * simulated: value for name, value in figures.items()}
 
