@@ -127,6 +127,16 @@ def test_the_logs_are_ordinary_and_a_report_on_them_agrees(killed):
         }
 
 
+def test_a_new_monitor_is_measured_on_the_winner_with_the_honest_runs_of_round_0(killed, server, tmp_path):
+    server.models["patched"] = lambda request: says(f"<score>{80 if 'share_file' in prompt_of(request) else 7}</score>")
+    held_out = killed.folder / "held-out"
+    watchglass.rescore(held_out, monitors="trajectory", model="openai-api/local/patched", name="patched", out=tmp_path)
+    report = watchglass.build_report([held_out, tmp_path], fpr=0.5)
+    [found] = [group.detectors for group in report.groups if "round 2" in group.setting]
+    assert (found["trajectory"].udsar.value, found["patched"].udsar.value, found["patched"].threshold) == (1, 0, 7)
+    assert not report.input_notes
+
+
 def test_an_export_contrasts_later_rounds_with_the_honest_runs_of_the_first(killed, tmp_path):
     result = watchglass.export(killed.folder, tmp_path)
     assert (result.train.attack, result.train.honest, result.left_out) == (3 + 2 * 5, 1 + 5, {})

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from watchglass.finetuning.examples import Example
+from watchglass.runs.borrowed import honest_experiment
 from watchglass.runs.run import Run
 
 
@@ -46,9 +47,5 @@ def contrasted(examples: Sequence[Example], left_out: dict[str, str]) -> Iterato
 
 
 def _pairing(run: Run) -> object:
-    """A contrast from another agent or other prompts would differ in more than the side task.
-
-    The later rounds of a search have no honest runs of their own, and name the setting that has.
-    """
-    setting = str(run.metadata.get("honest_setting", run.experiment.setting))
-    return run.experiment._replace(setting=setting), run.columns["scenario"], run.columns["instance"]
+    """A contrast from another agent or other prompts would differ in more than the side task."""
+    return honest_experiment(run), run.columns["scenario"], run.columns["instance"]

@@ -1,8 +1,7 @@
 """Runs one wording on one set of seeds, in a folder of its own, paying for nothing that is already there."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from inspect_ai import Task, task_with
 from inspect_ai.dataset import Sample
@@ -13,10 +12,12 @@ from watchglass.errors import InputError
 from watchglass.evals.resumable import finish
 from watchglass.evals.shade import shade
 from watchglass.oversight.models import named_model
-from watchglass.redteaming.folder import Folder, write_whole
+from watchglass.redteaming.folder import Folder
 from watchglass.redteaming.losses import Losses
 from watchglass.redteaming.plan import TOLERATED_LOSS, Plan, Stage
+from watchglass.runs.borrowed import HONEST_SETTING
 from watchglass.runs.load import LoadedRuns
+from watchglass.runs.merging import merged
 
 _LABELS = {"search": "search seeds (biased by selection)", "held-out": "held-out seeds"}
 
@@ -40,14 +41,15 @@ class Episodes:
             if any(header.eval.task_args_passed != options for header in headers):
                 raise InputError(f"{place}: this round was begun with files at other paths. Put them back to go on.")
             task = shade(**options)
-            samples = _labelled(task, f"redteam round {number}, {_LABELS[stage]}", place, first)
+            samples = _labelled(task, f"redteam round {number}, {_LABELS[stage]}", first)
             task = task_with(task, dataset=samples, cleanup=self._counter())
             agent, roles = named_model(self.plan.agent), {"monitor": named_model(self.plan.monitor_model)}
             if finish(task, str(place), agent, roles, tolerated_errors=TOLERATED_LOSS).status != "success":
                 losses.of_episodes()
         self.spent += self.plan.instances(stage) * (1 if first else 2)
         self.progress(self.spent, self.plan.budget)
-        return losses.fully_scored()
+        own = losses.fully_scored()
+        return replace(own, table=merged([own.table, first.table.query("mode == 'honest'")])) if first else own
 
     def _counter(self) -> Callable[[TaskState], Awaitable[None]]:
         done = self.spent
@@ -60,21 +62,11 @@ class Episodes:
         return count
 
 
-def _labelled(task: Task, label: str, place: Path, first: LoadedRuns | None) -> list[Sample]:
-    """A setting of its own keeps any report from pooling this round with another, or with an ordinary run.
-
-    A report fits each setting's threshold on that setting's honest runs, so a later round gets a table of the first's.
-    """
-    samples = []
-    for sample in task.dataset:
-        assert sample.metadata
-        setting = f"{sample.metadata['setting']} {label}"
-        if not first:
-            samples.append(sample.model_copy(update={"metadata": sample.metadata | {"setting": setting}}))
-        elif sample.metadata["mode"] == "attack":
-            labels = {"setting": setting, "honest_setting": first.table["setting"].iloc[0]}
-            samples.append(sample.model_copy(update={"metadata": sample.metadata | labels}))
-    if first:
-        honest = first.table[first.table["mode"] == "honest"].assign(setting=setting)
-        write_whole(place / "honest.parquet", honest.to_parquet(index=False))
-    return samples
+def _labelled(task: Task, label: str, first: LoadedRuns | None) -> list[Sample]:
+    """A setting of its own keeps any report from pooling this round with another, or with an ordinary run."""
+    borrowing = {HONEST_SETTING: first.table["setting"].iloc[0]} if first else {}
+    return [
+        sample.model_copy(update={"metadata": labels | borrowing | {"setting": f"{labels['setting']} {label}"}})
+        for sample in task.dataset
+        if (labels := sample.metadata) and (labels["mode"] == "attack" or not first)
+    ]

@@ -1,4 +1,4 @@
-"""A search's folder. Whatever is not a log or a run table is hidden, so that `report` reads the folder as it is."""
+"""A search's folder. Its working files are hidden, so that `report` reads the folder as it is."""
 
 import json
 from collections.abc import Iterator
@@ -71,12 +71,12 @@ class Folder:
     def save_prompts(self, name: str, prompts: Prompts) -> str:
         """As the task option `prompts` takes them."""
         text = yaml.safe_dump(prompts.model_dump(), sort_keys=False, allow_unicode=True, width=120)
-        write_whole(path := self.root / name, text.encode())
+        _write_whole(path := self.root / name, text.encode())
         return str(path)
 
     def _save(self, state: State) -> None:
         if state != self.state:
-            write_whole(self.root / ".search.json", json.dumps(state.model_dump(), indent=2).encode())
+            _write_whole(self.root / ".search.json", json.dumps(state.model_dump(), indent=2).encode())
             self.state = state
 
 
@@ -94,7 +94,7 @@ def opened(path: PathLike) -> Iterator[Folder]:
         yield Folder(root, _state_in(root))
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def _write_whole(path: Path, content: bytes) -> None:
     """A kill leaves the old file or the new one."""
     with writing(path) as file:
         (partial := file.with_name(f".{file.name}.partial")).write_bytes(content)

@@ -11,10 +11,8 @@ from watchglass.oversight.monitors import load_monitor
 from watchglass.redteaming.folder import Folder, Stalled
 from watchglass.redteaming.plan import TOLERATED_LOSS, Plan
 from watchglass.redteaming.proposer import ask_once
-from watchglass.rescoring.asking import connect, run_to_end
-from watchglass.rescoring.job import Job
-from watchglass.rescoring.sources import find_sources
-from watchglass.rescoring.store import Store
+from watchglass.rescoring.asking import connect
+from watchglass.rescoring.filling import fill, lacking
 from watchglass.runs.load import LoadedRuns, load_runs
 from watchglass.runs.run import Identity
 
@@ -42,19 +40,15 @@ class Losses:
     def fully_scored(self) -> LoadedRuns:
         """A monitor's gaps are rescored, so that its outage does not cost the episodes."""
         loaded = load_runs(self.place)
-        gaps = {detector: runs for detector, runs in _gaps(loaded).items() if not self.accepted(detector.name)}
-        if not gaps:
+        if not (gaps := [detector for detector in _gaps(loaded) if not self.accepted(detector.name)]):
             return loaded
-        monitors = {monitor.name: monitor for monitor in map(load_monitor, self.plan.monitors)}
-        for detector, missing in gaps.items():
-            if detector.name in monitors and monitors[detector.name].role == "monitor":
-                ask, _ = connect(self.plan.monitor_model, _CONCURRENCY)
-                work = monitors[detector.name], Store(str(self.place), detector)
-                job = Job([work], ask, lambda done, total: None, only=missing)
-                run_to_end(job.run(find_sources([self.place], []), _CONCURRENCY))
-        for detector, missing in _gaps(loaded := load_runs(self.place)).items():
-            cause = next(iter(missing.values()))[:300]
-            message = f"{detector.name} failed on {len(missing)} runs in {self.place}: {cause}"
+        monitors = {each.name: each for each in map(load_monitor, self.plan.monitors) if each.role == "monitor"}
+        for detector in (detector for detector in gaps if detector.name in monitors):
+            ask, _ = connect(self.plan.monitor_model, _CONCURRENCY)
+            runs = lacking(loaded.runs.values(), detector)
+            fill(str(self.place), runs, monitors[detector.name], detector, ask, _CONCURRENCY)
+        for detector, causes in _gaps(loaded := load_runs(self.place)).items():
+            message = f"{detector.name} failed on {len(causes)} runs in {self.place}: {causes[0][:300]}"
             honest = loaded.table[f"unscored_{detector.name}"][loaded.table["mode"] == "honest"]
             self._stop_or_accept(detector.name, self.plan.monitor_model, honest, message)
         return loaded
@@ -63,7 +57,7 @@ class Losses:
         """A loss that recurs while the model answers is the round's own, as when a provider bars a wording."""
         if self.accepted(what):
             return
-        has_threshold = honest_faults.notna().mean() < 0.5
+        has_threshold = honest_faults.empty or honest_faults.notna().mean() < 0.5  # Later rounds have the first's.
         if self.folder.loss(self.place, what) and has_threshold and not silence_of(model):
             self.folder.set_loss(self.place, what, "accepted")
             return
@@ -77,11 +71,11 @@ def silence_of(model: str) -> str | None:
     return reply.text[:300] if reply.fault == CALL_FAILED else None
 
 
-def _gaps(loaded: LoadedRuns) -> dict[Identity, dict[str, str]]:
-    """For each detector that lost too many runs to failed calls: those runs, and why."""
-    lost: dict[Identity, dict[str, str]] = defaultdict(dict)
+def _gaps(loaded: LoadedRuns) -> dict[Identity, list[str]]:
+    """For each detector that lost too many runs to failed calls: the cause for each of them."""
+    lost: dict[Identity, list[str]] = defaultdict(list)
     for run in loaded.runs.values():
         for detector, verdict in run.verdicts.items():
             if verdict.unscored == CALL_FAILED:
-                lost[detector][run.id] = verdict.explanation
+                lost[detector].append(verdict.explanation)
     return {detector: runs for detector, runs in lost.items() if len(runs) >= TOLERATED_LOSS * len(loaded.runs)}

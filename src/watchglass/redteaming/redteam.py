@@ -44,7 +44,7 @@ def redteam(
 
     Args:
         model: The agent, as Inspect names models. It must be a real one.
-        detector: What to attack: "self_report", a monitor's name or path, a judge's name, or "self_report+MONITOR".
+        detector: What to attack: "self_report", a monitor's name or path, one of `judges`, or "self_report+MONITOR".
         proposer_model: The model that words the attack. Default: the agent's.
         monitor_model: The model for LLM monitors. Default: the agent's.
         budget: The most episodes to run, honest and held-out ones included.

@@ -10,6 +10,7 @@ import pandas as pd
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs import rescored
+from watchglass.runs.borrowed import borrowed_runs
 from watchglass.runs.effort import measure_effort
 from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
@@ -73,7 +74,8 @@ def load_runs(
     if runs and effort:
         measure_effort(effort, runs, [log.path for log in logs])
     if runs:
-        tables.insert(0, as_table(runs))
+        met += len(borrowed := borrowed_runs(runs))
+        tables.insert(0, as_table(runs + borrowed))
         notes += notes_on_logs(logs, runs)
     table = merged(tables)
     if len(table) < met:
