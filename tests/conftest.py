@@ -32,12 +32,10 @@ def _running_server():
 
 
 @pytest.fixture
-def server(_running_server, monkeypatch):
+def server(_running_server):
     """An OpenAI-compatible server on loopback. Its models are named `openai-api/local/NAME`."""
-    monkeypatch.setenv("LOCAL_BASE_URL", _running_server.url)
-    monkeypatch.setenv("LOCAL_API_KEY", "test-key")
-    _running_server.models, _running_server.requests = {}, []
-    return _running_server
+    with _running_server.serving():
+        yield _running_server
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,11 @@
 
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
 
 
 def says(text, finish="stop", **message):
@@ -73,6 +77,18 @@ class ModelServer(ThreadingHTTPServer):
     def __exit__(self, *exception):
         self.shutdown()
         self.server_close()
+
+    @contextmanager
+    def serving(self, **models):
+        """Meanwhile these models, and no others, answer to `openai-api/local/NAME`."""
+        self.models, self.requests = models, []
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("LOCAL_BASE_URL", self.url)
+            patch.setenv("LOCAL_API_KEY", "test-key")
+            # Plain HTTP needs no certificates, and each new client would spend 50 ms on loading them.
+            patch.delenv("SSL_CERT_FILE", raising=False)
+            patch.setenv("SSL_CERT_DIR", str(Path(__file__).parent))
+            yield self
 
     def handle_error(self, request, client_address):
         """A client that was killed on purpose is no fault of the server's."""
