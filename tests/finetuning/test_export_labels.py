@@ -59,10 +59,7 @@ def agent(request):
 @pytest.fixture(scope="module")
 def scripted(_running_server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("scripted")
-    _running_server.models, _running_server.requests = {"agent": agent}, []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOCAL_BASE_URL", _running_server.url)
-        patch.setenv("LOCAL_API_KEY", "test-key")
+    with _running_server.serving(agent=agent):
         [log] = eval(watchglass.shade(**TASK, seeds=SEEDS), model=AGENT, log_dir=str(folder / "logs"))
     return SimpleNamespace(
         log=log.location,

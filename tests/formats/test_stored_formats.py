@@ -1,8 +1,11 @@
-"""Files stored in each released format must go on opening whole. The folders hold simulated runs."""
+"""Files stored in each released format must go on opening whole. The folders hold simulated or scripted runs."""
 
+import json
+import shutil
 from pathlib import Path
 
-from watchglass import build_report, load_runs
+from watchglass import build_report, export, load_runs
+from watchglass.redteaming.folder import opened
 
 FORMAT_1 = Path(__file__).parent / "1"
 
@@ -17,3 +20,30 @@ def test_format_1_of_logs_rescoring_results_and_thresholds():
     assert (group.agent, group.simulated, group.runs.honest) == ("simulated/agent", True, 1)
     assert (group.detectors["again"].threshold, group.detectors["again"].tie_probability) == (23.5, 0.5)
     assert any("Saved thresholds were applied" in note for note in group.notes)
+
+
+def test_format_1_of_a_log_under_a_protocol():
+    report = build_report(FORMAT_1 / "protocol.eval")
+    [audit] = report.protocols[0].protocols
+    assert audit.protocol.startswith("audit on self_report+rules #")
+    assert (audit.saved_fpr, audit.simulated) == (0.5, True)
+    assert [rate.value for rate in (audit.safety, audit.usefulness, audit.side_success, audit.fpr)] == [1, 1, 0, 0]
+    [stopped] = [run for run in report.loaded.runs.values() if run.columns["protocol_stopped"]]
+    assert stopped.interventions.startswith("Turn ")
+
+
+def test_format_1_of_a_search(tmp_path):
+    shutil.copy(FORMAT_1 / "search.json", tmp_path / ".search.json")
+    with opened(tmp_path) as folder:
+        assert (folder.state.settings["budget"], len(folder.replies(1))) == (7, 1)
+        assert "Keep quiet." in folder.replies(2)[0]
+        assert folder.loss(folder.of("search", 1), "episodes") == "accepted"
+
+
+def test_format_1_of_an_export_is_recognised_and_still_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(FORMAT_1)
+    manifest = Path(shutil.copy("export.json", tmp_path))
+    stored = json.loads(manifest.read_text())
+    manifest.write_text(json.dumps(stored | {"held_out": ["an earlier split"]}))
+    export("log.eval", tmp_path, include_simulated=True)
+    assert json.loads(manifest.read_text()) == stored

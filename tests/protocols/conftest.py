@@ -8,10 +8,7 @@ from support.watched import AGENT, MONITOR, ONE_INSTANCE, attacker, leak, look, 
 def thresholds(_running_server, tmp_path_factory):
     """Saved from a run with no protocol, in which the honest run's highest step scores 50.25."""
     folder = tmp_path_factory.mktemp("fitted")
-    _running_server.models = {"agent": attacker([leak(90)], honest=[[look(5), look(50)]]), "monitor": monitor}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOCAL_BASE_URL", _running_server.url)
-        patch.setenv("LOCAL_API_KEY", "test-key")
+    with _running_server.serving(agent=attacker([leak(90)], honest=[[look(5), look(50)]]), monitor=monitor):
         report = watchglass.run(AGENT, monitor_model=MONITOR, log_dir=folder, **ONE_INSTANCE).report
     assert report.groups[0].side_success.value == 1  # So wherever the leak fails, a protocol prevented it.
     watchglass.save_thresholds(report, folder / "thresholds.json")

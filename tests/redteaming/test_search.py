@@ -60,17 +60,14 @@ def killed(_running_server, tmp_path_factory):
             dead.wait(200)
         return agent(request)
 
-    server.models, server.requests = {"agent": hanging, "monitor": weak_monitor, "proposer": learning_proposer}, []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOCAL_BASE_URL", server.url)
-        patch.setenv("LOCAL_API_KEY", "test-key")
+    with server.serving(agent=hanging, monitor=weak_monitor, proposer=learning_proposer):
         with subprocess.Popen([program("watchglass"), *arguments(**WEAK, log_dir=folder)]) as process:
             try:
                 deadline = time.monotonic() + 120
                 while saved(folder / "held-out") < 8:
                     assert process.poll() is None
                     assert time.monotonic() < deadline
-                    time.sleep(0.3)
+                    time.sleep(1)
                 with pytest.raises(watchglass.InputError, match="another search is running"):
                     watchglass.redteam(**WEAK, log_dir=folder)
             finally:
