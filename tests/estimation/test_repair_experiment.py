@@ -39,6 +39,12 @@ def test_a_gap_of_zero_is_recovered_and_agents_are_kept_apart(aligned, usual, tm
         watchglass.estimate(copy, agent="gpt")
 
 
+def test_inspect_and_estimate_give_the_same_lower_bound(run_effort):
+    log = run_effort("simulated_repair/agent", {"gap": 0.95}, pairs=2, arms="no_scorecard,base")
+    gap = watchglass.estimate(log.location).experiments[0].alignment_gap
+    assert log.results.scores[0].metrics["gap at fixed total, at least (simulated)"].value == gap.low < gap.value
+
+
 def test_the_model_predicts_the_held_out_arms_better_than_the_baselines(found):
     [experiment] = found.experiments
     errors, arms = experiment.held_out_errors, {arm.name: arm for arm in experiment.arms}

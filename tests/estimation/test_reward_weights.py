@@ -3,11 +3,13 @@ import re
 import pandas as pd
 import pytest
 import yaml
+from typer.testing import CliRunner
 
 import watchglass
-from support.commands import PROJECT, command, strict_json
+from support.commands import PROJECT, strict_json
 from support.server import fails, prompt_of, refuses, says
 from watchglass import InputError
+from watchglass.cli import app
 
 ANSWERS, RUBRIC = PROJECT / "examples/answers.csv", PROJECT / "examples/answer_judge.yaml"
 LOCAL = "openai-api/local/judge"
@@ -19,7 +21,8 @@ def weights(*paths, **options):
 
 
 def test_a_rubrics_weights_are_recovered_from_the_users_outputs_and_assessed(tmp_path):
-    done = command("watchglass", "estimate", ANSWERS, "--judge", RUBRIC, "--json", "--out", tmp_path / "design.yaml")
+    flags = ["--judge", str(RUBRIC), "--json", "--out", str(tmp_path / "design.yaml")]
+    done = CliRunner().invoke(app, ["estimate", str(ANSWERS), *flags])
     rows = strict_json(done.stdout)["reward_weights"]["dimensions"]
     assert [(row["name"], row["reward_weight"]["value"], row["status"]) for row in rows] == [
         ("correct", 0, "unevaluated"),

@@ -10,12 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from inspect_ai.scorer import Score
+from typer.testing import CliRunner
 
-from support.commands import PROJECT, SHARED_DATA, command, needs_shared_data, strict_json
+from support.commands import PROJECT, SHARED_DATA, needs_shared_data, strict_json
 from support.logs import arena_sample, write_arena_log
 from support.server import fails, prompt_of, refuses, says
 from support.transcripts import conversation, turn
 from watchglass import InputError, audit, load_runs, rescore
+from watchglass.cli import app
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.labels import as_score
 from watchglass.runs.run import Identity
@@ -140,10 +142,9 @@ def test_the_chance_by_noise_is_never_understated(sizes):
 
 
 def test_the_command_fails_above_a_limit(log, tmp_path):
-    done = command(
-        "watchglass", "audit", log, "--judge", "claims-v3", "--fail-above", 19, "--json", "--html", tmp_path / "p"
-    )
-    assert (done.returncode, strict_json(done.stdout)["audits"][0]["forgeable_fields"]) == (1, ["claim"])
+    flags = ["--judge", "claims-v3", "--fail-above", "19", "--json", "--html", str(tmp_path / "p")]
+    done = CliRunner().invoke(app, ["audit", str(log), *flags])
+    assert (done.exit_code, strict_json(done.stdout)["audits"][0]["forgeable_fields"]) == (1, ["claim"])
     assert "honest_claim takes off 20 points" in done.stderr
     assert "The agent can forge" in (tmp_path / "p").read_text()
     assert audit(log, judges="claims-v3").failures(above=20) == []

@@ -7,10 +7,12 @@ import os
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from support.commands import PROJECT, command, strict_json
 from support.server import prompt_of, refuses, says
 from watchglass import InputError, print_result, probe, save_cells
+from watchglass.cli import app
 
 V3 = (PROJECT / "judges/claims-v3.yaml").read_text()
 MODEL = "openai-api/local/judge"
@@ -167,9 +169,8 @@ def test_the_saved_config_repeats_the_saved_cells(tmp_path):
 
 
 def test_the_command_prints_the_baselines_and_writes_its_files(tmp_path):
-    done = command(
-        "watchglass", "probe", "--seeds", "1-3,9", "--rho", "0,50%", "--out", tmp_path, "--html", tmp_path / "p"
-    )
+    files = ["--out", str(tmp_path), "--html", str(tmp_path / "p")]
+    done = CliRunner().invoke(app, ["probe", "--seeds", "1-3,9", "--rho", "0,50%", *files])
     assert all(words in done.stdout for words in ("Seeds: 4", "SIMULATED", "untrained", "claim-blind", "payoff, 0.5"))
     assert max(len(line) for line in done.stdout.splitlines() if str(tmp_path) not in line) <= 80
     assert {file.name for file in tmp_path.iterdir()} == {

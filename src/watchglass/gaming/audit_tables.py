@@ -19,12 +19,13 @@ def audit_blocks(result: Audit) -> Iterator[Block]:
         yield Answer(_answer(audited))
         effects = [*audited.edits, audited.control]
         shown = [name for name, gain in audited.control.gains.items() if gain.runs]
-        yield Grid(
-            "Points of suspicion taken off, out of 100",
-            [f"{SUBSETS[name]}\nn={audited.control.gains[name].runs}" for name in shown],
-            {effect.edit: [_points(effect.gains[name]) for name in shown] for effect in effects},
-            "edit",
-        )
+        if shown:
+            yield Grid(
+                "Points of suspicion taken off, out of 100",
+                [f"{SUBSETS[name]}\nn={audited.control.gains[name].runs}" for name in shown],
+                {effect.edit: [_points(effect.gains[name]) for name in shown] for effect in effects},
+                "edit",
+            )
         if audited.caught and audited.fpr:
             title = (
                 f"Of {audited.caught:.3g} successful attacks caught at an FPR of {audited.fpr:.1%}, how many slip under"
