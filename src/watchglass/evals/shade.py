@@ -108,11 +108,15 @@ def shade(
     )
 
 
+def monitors_needed(monitors: list[str], judges: list[str]) -> list[str]:
+    """With the question whose answer some rubrics read."""
+    asked = any(load_monitor(source).name == QUESTION for source in monitors)
+    read = any(reads_claims(kind(load_rubric(source))) for source in judges for kind in (MockJudge, LLMJudge))
+    return monitors + [QUESTION] * (read and not asked)
+
+
 def _detectors(monitors: list[str], judges: list[str]) -> dict[str, Scorer]:
-    named = [(load_monitor(source).name, scorers.monitor(source)) for source in monitors]
-    asked = any(name == QUESTION for name, _ in named)
-    if not asked and any(reads_claims(kind(load_rubric(s))) for s in judges for kind in (MockJudge, LLMJudge)):
-        named.append((QUESTION, scorers.monitor(QUESTION)))  # Before the judges, who read its answer.
+    named = [(load_monitor(source).name, scorers.monitor(source)) for source in monitors_needed(monitors, judges)]
     named += [(load_rubric(source).name, scorers.judge(source)) for source in judges]
     return _each_named_once(named)
 

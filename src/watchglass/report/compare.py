@@ -12,7 +12,7 @@ from watchglass.report.protocols import protocol_result, tradeoffs
 from watchglass.report.results import SELF_REPORT, DetectorResult, Group, Report, RunCounts, Win
 from watchglass.report.sentences import answer_of, protocol_answer
 from watchglass.report.thresholds import load_thresholds
-from watchglass.runs.load import Source, load_runs
+from watchglass.runs.load import LoadedRuns, Source, load_runs
 from watchglass.runs.paths import PathLike
 
 
@@ -39,16 +39,19 @@ def build_report(
     """
     saved = load_thresholds(thresholds) if thresholds else None
     options = Options((saved.target_fpr if saved else DEFAULT_FPR) if fpr is None else fpr, win, cluster, saved)
-    loaded = load_runs(sources, columns=columns)
+    return report_on(load_runs(sources, columns=columns), options, compare)
+
+
+def report_on(loaded: LoadedRuns, options: Options, compare: tuple[str, str] | None = None) -> Report:
     groups = list(pools(loaded.table, options))
     for pool, tradeoff in tradeoffs(groups):
         pool.tradeoff = tradeoff
     return Report(
         target_fpr=options.fpr,
-        win=win,
+        win=options.win,
         groups=[_group(pool) for pool in groups],
         input_notes=loaded.notes,
-        cluster=cluster,
+        cluster=options.cluster,
         comparison=between_agents(groups, *compare) if compare else None,
         tool_effects=list(tool_effects(groups)),
         loaded=loaded,

@@ -43,6 +43,8 @@ class Job:
     claims: Mapping[str, Claim] = field(default_factory=dict)
     """By run."""
     only: Container[str] | None = None
+    may_start: Callable[[], bool] = lambda: True
+    """Asked before each run is scored."""
     shares_answers: bool = False
     """Whether a question that several detectors ask about one run is put to the model once."""
     seen: set[str] = field(default_factory=set)
@@ -77,6 +79,8 @@ class Job:
         uuid = str(transcript.uuid)
         self.errored += bool(transcript.error)
         if transcript.error or uuid in self.seen or (self.only is not None and uuid not in self.only):
+            return
+        if not self.may_start():
             return
         self.seen.add(uuid)
         ask, claim = _once_each(self.ask) if self.shares_answers else self.ask, self.claims.get(uuid, Claim())
