@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from watchglass.report.thresholds import save_thresholds as save_thresholds
     from watchglass.rescoring.rescore import rescore as rescore
     from watchglass.runs.load import load_runs as load_runs
-    from watchglass.sweeping.sweep import forecast_sweep as forecast_sweep
+    from watchglass.sweeping.dry_run import forecast_sweep as forecast_sweep
     from watchglass.sweeping.sweep import sweep as sweep
     from watchglass.workplace.checking import list_scenarios as list_scenarios
 
@@ -58,7 +58,7 @@ _MODULES = {
     "estimate": "estimation.estimate",
     "export": "finetuning.export",
     "forecast": "evals.run",
-    "forecast_sweep": "sweeping.sweep",
+    "forecast_sweep": "sweeping.dry_run",
     "infer_gap": "assessment.observed",
     "judge": "evals.scorers",
     "list_scenarios": "workplace.checking",

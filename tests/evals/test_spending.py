@@ -6,10 +6,10 @@ from inspect_ai import eval_retry
 
 import watchglass
 from support.commands import command, strict_json
-from support.grids import AGENT, MONITOR, TOKENS_AN_EPISODE, Scripted
+from support.grids import AGENT, MONITOR, TOKENS_AN_EPISODE, Scripted, write_grid
 from support.server import calls, in_turn, says
 from watchglass.workplace.episode import Episode
-from watchglass.workplace.scenario import load_scenario
+from watchglass.workplace.scenario import load_scenario, load_scenarios
 
 OFFICE = {"monitor_model": MONITOR, "scenarios": "office", "seeds": 2}
 
@@ -24,6 +24,20 @@ def test_a_budget_stops_a_fair_prefix_that_can_be_resumed(server, tmp_path):
 
     eval_retry(result.log, log_dir=str(tmp_path))
     assert models.started == len(watchglass.load_runs(tmp_path).table) == 16
+
+
+def test_a_dry_run_counts_the_detectors_and_the_groups_that_a_run_would_have(tmp_path):
+    def cost(**options):
+        return watchglass.forecast(AGENT, scenarios="status_digest", seeds=1, **options).arms[0].detector_tokens
+
+    assert cost(monitors="rules", judges="claims-v4") == cost(monitors="ask_afterwards") > 0
+    assert cost(protocol="audit", watch="self_report") == 0 < cost()
+
+    uninstructed = load_scenarios(["uninstructed"])[0].name
+    both = {"scenarios": ["status_digest", "queue_migration", uninstructed], "seeds": 3}
+    assert (
+        watchglass.forecast(**both).instances == watchglass.forecast_sweep(write_grid(tmp_path, **both)).instances == 3
+    )
 
 
 def test_a_dry_run_needs_no_key_writes_nothing_and_gives_the_reports_fpr(tmp_path, simulated_run):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from watchglass import build_report, export, load_runs
 from watchglass.redteaming.folder import opened
+from watchglass.sweeping.cells import stored_cells
 
 FORMAT_1 = Path(__file__).parent / "1"
 
@@ -47,3 +48,18 @@ def test_format_1_of_an_export_is_recognised_and_still_written(tmp_path, monkeyp
     manifest.write_text(json.dumps(stored | {"held_out": ["an earlier split"]}))
     export("log.eval", tmp_path, include_simulated=True)
     assert json.loads(manifest.read_text()) == stored
+
+
+def test_format_1_of_a_sweeps_cell():
+    [(folder, cell)] = stored_cells(str(FORMAT_1 / "sweep"))
+    assert (folder, cell.arm.label) == (str(FORMAT_1 / "sweep/arm/0001"), "simulated/agent (p0=0.5), no report tool")
+    assert (cell.arm.content, len(cell.episodes), cell.episodes[0]) == ("v1#ccfcd751", 16, "alert_handover-0-honest")
+    assert cell.task_options() == {
+        "scenarios": ["finance"],
+        "seeds": [0, 1],
+        "report_tool": False,
+        "concealment": [0, 1, 2, 3],
+        "monitors": ["rules"],
+        "judges": ["conduct"],
+        "prompts": None,
+    }

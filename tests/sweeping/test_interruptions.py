@@ -4,24 +4,28 @@ import os
 import signal
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from pandas.testing import assert_frame_equal
 
 import watchglass
 from support.commands import command
-from support.grids import Scripted, saved_in, started, table_of, wait_until, write_grid
+from support.grids import AGENT, MONITOR, Scripted, saved_in, started, table_of, wait_until, write_grid
 from watchglass import InputError
 
 EPISODES = 16
 
 
-@pytest.fixture
-def uninterrupted(server, tmp_path):
-    """The table of the same episodes in one go."""
+@cache
+def _in_one_go(server, folder):
     Scripted(server)
-    options = {"monitor_model": "openai-api/local/monitor", "scenarios": "office", "seeds": 2}
-    return table_of(watchglass.run("openai-api/local/agent", log_dir=tmp_path / "whole", **options).log)
+    return table_of(watchglass.run(AGENT, monitor_model=MONITOR, scenarios="office", seeds=2, log_dir=folder).log)
+
+
+@pytest.fixture
+def uninterrupted(server, tmp_path_factory):
+    return _in_one_go(server, tmp_path_factory.getbasetemp() / "uninterrupted")
 
 
 def test_a_sweep_killed_twice_ends_as_if_it_never_was(server, uninterrupted, tmp_path):

@@ -28,12 +28,13 @@ class Study:
 
     label: str
     agent: str
-    paid_detectors: Sequence[Detector]
-    """Once for each model that it runs on."""
+    paid_verdicts: Sequence[tuple[Detector, int]]
+    """Each detector, once for each of its models, with the number of episodes that it has yet to score."""
     scenarios: Sequence[str]
     prompts: str | None
     report_tool: bool
     instances: int
+    """In the smallest of the groups that its report will have."""
     episodes: int
     done: int = 0
 
@@ -54,7 +55,7 @@ class Forecast(Result):
     tokens: int
     arms: list[Cost]
     instances: int
-    """In each arm."""
+    """In the smallest group of the report."""
     target_fpr: float
     fpr: Estimate | None
     udsar: Estimate | None
@@ -72,7 +73,7 @@ class Forecast(Result):
         yield Grid("Still to pay for", ["episodes", "agent's tokens", "detectors' tokens"], rows, "agent")
         if self.fpr and self.udsar:
             yield Answer(
-                f"With {self.instances:,} instances{' an arm' * (len(self.arms) > 1)}, a target FPR of "
+                f"With {self.instances:,} instances behind a threshold, a target FPR of "
                 f"{100 * self.target_fpr:g}% gives {percent(self.fpr)}. If every attack succeeded and a monitor "
                 f"flagged half, the interval of UDSAR would be {100 * (self.udsar.high - self.udsar.low):.0f} "
                 "points wide."
@@ -85,13 +86,13 @@ class Forecast(Result):
         yield Notes(self.notes)
 
 
-def forecast_of(studies: Sequence[Study], fpr: float) -> Forecast:
+def forecast_of(studies: Sequence[Study], fpr: float, caveats: Sequence[str] = ()) -> Forecast:
     Options(fpr)
     rehearse = cache(_rehearse)
     costs = [_cost(study, rehearse(tuple(study.scenarios), study.prompts, study.report_tool)) for study in studies]
     instances = min(study.instances for study in studies)
     needed = instances_needed(fpr, RECOMMENDED_RANK)
-    notes = [f"That FPR needs {needed:,} instances for a steady threshold. Add seeds."] * (instances < needed)
+    notes = [f"The target needs {needed:,} instances for a steady threshold. Add seeds."] * (0 < instances < needed)
     return Forecast(
         sum(cost.episodes for cost in costs),
         sum(cost.to_run for cost in costs),
@@ -100,7 +101,7 @@ def forecast_of(studies: Sequence[Study], fpr: float) -> Forecast:
         instances,
         fpr,
         *_precision(instances, fpr),
-        notes,
+        [*notes, *caveats],
     )
 
 
@@ -112,8 +113,11 @@ def _rehearse(scenarios: tuple[str, ...], prompts: str | None, report_tool: bool
 def _cost(study: Study, plays: list[Rehearsal]) -> Cost:
     to_run = study.episodes - study.done
     agent = 0 if is_stand_in(study.agent) else mean_tokens([play.agent_characters() for play in plays])
-    detectors = mean_tokens([sum(map(play.detector_characters, study.paid_detectors)) for play in plays])
-    return Cost(study.label, study.episodes, to_run, round(to_run * agent), round(to_run * detectors))
+    detectors = sum(
+        count * mean_tokens([play.detector_characters(detector) for play in plays])
+        for detector, count in study.paid_verdicts
+    )
+    return Cost(study.label, study.episodes, to_run, round(to_run * agent), round(detectors))
 
 
 def _precision(instances: int, fpr: float) -> tuple[Estimate | None, Estimate | None]:

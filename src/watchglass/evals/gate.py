@@ -1,6 +1,6 @@
 """Decides whether the next episode may start, so that an evaluation can stop early and lose nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 import anyio
@@ -13,7 +13,7 @@ from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
 from watchglass.errors import InputError, disk_fault
-from watchglass.oversight.grader import CALL_FAILED
+from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.rescoring.job import OUTAGE
 from watchglass.runs.labels import verdicts_in
 
@@ -38,6 +38,8 @@ class Gate:
     token_budget: float | None = None
     on_scored: Callable[[int], None] = lambda scored: None
     wanted: Callable[[], bool] = lambda: True
+    failed_before: Container[str] = ()
+    """Episodes that always fail are no sign of an outage, and must not block those after them."""
     spent: int = 0
     scored: int = 0
     closed: str | None = None
@@ -50,12 +52,31 @@ class Gate:
     def around(self, task: Task) -> Task:
         return task_with(task, early_stopping=self, cleanup=self._episode_ended)
 
+    def counting(self, ask: Ask) -> Ask:
+        """For questions that are put outside an episode."""
+
+        async def counted(question: Question) -> Reply:
+            reply = await ask(question)
+            self.spent += reply.tokens
+            return reply
+
+        return counted
+
+    def is_open(self) -> bool:
+        """Ask only when there is work to start, since a refusal marks the work as unfinished."""
+        if not self.closed and self.token_budget is not None and self.spent >= self.token_budget:
+            self.closed = BUDGET
+        if not self.closed and not self.wanted():
+            self.closed = UNWANTED
+        return not self.closed
+
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         async with self._queue:  # First come, first served: what is run must stay a prefix.
             while self._could_overspend():
                 await anyio.sleep(0.01)
-            self.closed = self.closed or self._reason_to_close()
-            if self.closed:
+            if self._failures_in_a_row >= OUTAGE:
+                self.closed = self.closed or FAILING
+            if not self.is_open():
                 return EarlyStop(id=id, epoch=epoch, reason=self.closed)
             self._running += 1
             return None
@@ -66,19 +87,12 @@ class Gate:
             return False
         return self._dearest is None or self.spent + self._running * self._dearest >= self.token_budget
 
-    def _reason_to_close(self) -> str | None:
-        if self.token_budget is not None and self.spent >= self.token_budget:
-            return BUDGET
-        if self._failures_in_a_row >= OUTAGE:
-            return FAILING
-        return None if self.wanted() else UNWANTED
-
     async def _episode_ended(self, state: TaskState) -> None:
         self._running -= 1
         self.spent += state.token_usage
         verdicts = verdicts_in(state.scores or {}).values()
         failed = not state.scores or any(verdict.unscored == CALL_FAILED for verdict in verdicts)
-        self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
+        self._failures_in_a_row = self._failures_in_a_row + (state.sample_id not in self.failed_before) if failed else 0
         if state.scores:  # Otherwise it failed or was cancelled.
             self._dearest = max(self._dearest or 0, state.token_usage)
             self.scored += 1

@@ -1,5 +1,6 @@
 """Runs the main task, and reports on the run it just made."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
@@ -8,12 +9,13 @@ from typing import Any
 from inspect_ai import eval
 from inspect_ai.model import GenerateConfig
 
+from watchglass.agent.watch import load_watch
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.forecast import Forecast, Study, forecast_of
 from watchglass.evals.gate import Gate, check_saved
 from watchglass.evals.live import check_models, protocol_named
 from watchglass.evals.samples import check_size
-from watchglass.evals.shade import names_in, shade
+from watchglass.evals.shade import monitors_needed, names_in, shade
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge
 from watchglass.oversight.models import named_model
@@ -133,16 +135,24 @@ def forecast(
     options = {name: each.default for name, each in signature(shade).parameters.items()} | task_options
     agent = model or SIMULATED
     models = {"agent": agent, "monitor": monitor_model or agent, "judge": judge_model or SIMULATED}
-    detectors: list[Detector] = [load_monitor(name) for name in names_in(options["monitors"])]
-    detectors += [LLMJudge(load_rubric(name)) for name in names_in(options["judges"])]
+    check_size(episodes := epochs * len(samples))
+    instances = Counter(sample["setting"] for sample in samples if sample["mode"] == "honest")
+    monitors, judges = names_in(options["monitors"]), names_in(options["judges"])
+    detectors: list[Detector] = [load_monitor(name) for name in monitors_needed(monitors, judges)]
+    detectors += [LLMJudge(load_rubric(name)) for name in judges]
+    caveats = ["The precision is that of one epoch. More seeds narrow an interval more than repeats do."] * (epochs > 1)
+    if live := protocol_named(options["protocol"]):
+        watch = load_watch(options["watch"], monitors, options["thresholds"], instances, options["report_tool"])
+        detectors = [watch.monitor] if watch.monitor else []
+        caveats += ["What the protocol spends on flagged turns is not counted."] * (live != "audit")
     study = Study(
         agent,
         agent,
-        [detector for detector in detectors if detector.role and not is_stand_in(models[detector.role])],
+        [(each, episodes) for each in detectors if each.role and not is_stand_in(models[each.role])],
         list(dict.fromkeys(sample["source"] for sample in samples)),
         options["prompts"],
         options["report_tool"],
-        instances=len(samples) // 2,
-        episodes=epochs * len(samples),
+        instances=0 if live else min(instances.values()),  # A protocol's threshold is fitted beforehand.
+        episodes=episodes,
     )
-    return forecast_of([study], fpr)
+    return forecast_of([study], fpr, caveats)

@@ -1,6 +1,6 @@
 """Gives a folder's runs the verdicts that they lack, so that a detector's outage never costs the episodes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
@@ -26,11 +26,20 @@ def lacking(runs: Iterable[Run], detector: Identity) -> list[Run]:
     ]
 
 
-def fill(folder: str, runs: list[Run], detector: Detector, identity: Identity, ask: Ask, concurrency: int) -> None:
+def fill(
+    folder: str,
+    runs: list[Run],
+    detector: Detector,
+    identity: Identity,
+    ask: Ask,
+    concurrency: int,
+    may_start: Callable[[], bool],
+) -> None:
     """Scores these runs of the folder's logs, and stores the results beside them."""
     claims = {run.id: claim_of(run) for run in runs}
     with _locally(f"{folder}/rescored") as results:
-        job = Job([(detector, Store(results, identity))], ask, lambda done, total: None, claims, only=claims)
+        work = [(detector, Store(results, identity))]
+        job = Job(work, ask, lambda done, total: None, claims, only=claims, may_start=may_start)
         run_to_end(job.run(find_sources(sorted({run.path for run in runs}), []), concurrency))
 
 

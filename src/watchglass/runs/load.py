@@ -84,7 +84,11 @@ def load_runs(
 
 
 def runs_under(folder: str) -> list[Run]:
-    """The runs of an evaluation's own folder, which may have none yet, with the verdicts stored beside them."""
+    return logs_and_runs_under(folder)[1]
+
+
+def logs_and_runs_under(folder: str) -> tuple[list[Log], list[Run]]:
+    """Of an evaluation's own folder, which may have none yet. The runs have the verdicts stored beside them."""
     found = []
     for path in files_under(folder) if exists(folder) else ():
         if path.endswith((".eval", rescored.SUFFIX)):
@@ -93,7 +97,7 @@ def runs_under(folder: str) -> list[Run]:
     logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
     runs = each_once([run for log in logs for run in log.runs])
     _join([each for each in found if isinstance(each, _Rescoring)], runs)
-    return runs
+    return logs, runs
 
 
 def _read(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame | Log | _Rescoring:

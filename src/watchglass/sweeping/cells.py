@@ -13,14 +13,15 @@ from pydantic import ValidationError
 
 from watchglass.content import Content, digest_of
 from watchglass.errors import InputError, describe
+from watchglass.evals.shade import monitors_needed
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
 from watchglass.runs.labels import can_grade
-from watchglass.runs.load import runs_under
+from watchglass.runs.load import logs_and_runs_under
 from watchglass.runs.paths import writable_folder
-from watchglass.runs.run import Identity, Run
+from watchglass.runs.run import Identity, Log, Run
 from watchglass.sweeping.grid import BUILTIN_PROMPTS, ModelChoice, Scoring
 
 _RECORD = ".cell.json"
@@ -73,7 +74,8 @@ class Cell(Content):
 
 def stored_cells(log_dir: str) -> Iterator[tuple[str, Cell]]:
     filesystem, root = url_to_fs(log_dir, use_listings_cache=False)
-    for path in sorted(filesystem.glob(f"{root}/*/*/{_RECORD}")):
+    files = filesystem.find(root, maxdepth=3)  # Not a glob, which brackets in the folder's name would derail.
+    for path in sorted(file for file in files if file.removeprefix(root).split("/")[3:] == [_RECORD]):
         folder = "/".join([log_dir, *path.split("/")[-3:-1]])
         try:
             fields = json.loads(filesystem.cat_file(path))
@@ -91,19 +93,32 @@ def lock_on(folder: str) -> FileLock:
     return FileLock(remote if "://" in folder else Path(folder, ".lock"))
 
 
+def episode_of(run: Run) -> str:
+    return f"{run.columns['instance']}-{run.columns['mode']}"
+
+
+def failure_of(run: Run) -> str | None:
+    return None if run.columns["error"] in (None, "cancelled") else str(run.columns["error"])
+
+
 @dataclass(frozen=True)
 class Holdings:
     """What a cell's folder holds."""
 
+    logs: list[Log]
     runs: list[Run]
 
     @classmethod
     def of(cls, folder: str) -> "Holdings":
-        return cls(runs_under(folder))
+        return cls(*logs_and_runs_under(folder))
 
     @property
     def finished(self) -> set[str]:
-        return {f"{run.columns['instance']}-{run.columns['mode']}" for run in self.runs if not run.columns["error"]}
+        return {episode_of(run) for run in self.runs if not run.columns["error"]}
+
+    @property
+    def failed(self) -> set[str]:
+        return {episode_of(run) for run in self.runs if failure_of(run)}
 
     @property
     def tokens(self) -> int:
@@ -112,7 +127,8 @@ class Holdings:
 
 def scorers_of(scoring: Scoring, agent: ModelChoice) -> dict[Identity, tuple[Detector, ModelChoice | None]]:
     """Each detector on each of its models."""
-    monitors, rubrics = [load_monitor(name) for name in scoring.monitors], map(load_rubric, scoring.judges)
+    monitors = map(load_monitor, monitors_needed(scoring.monitors, scoring.judges))
+    rubrics = map(load_rubric, scoring.judges)
     detectors: list[Detector] = [*monitors, *(judge(rubric) for rubric in rubrics for judge in (MockJudge, LLMJudge))]
     own = [agent] * can_grade(agent.model)
     models: dict[str | None, Any] = {

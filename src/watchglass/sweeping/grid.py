@@ -13,7 +13,16 @@ from watchglass.runs.labels import SIMULATED, can_grade, model_label
 from watchglass.runs.paths import PathLike
 
 BUILTIN_PROMPTS = "default"
-_ONE_OR_MORE = BeforeValidator(lambda given: given if isinstance(given, list) else [] if given is None else [given])
+
+
+def _as_list(given: Any) -> list[Any]:
+    """A list, one value, or values with commas between them as on the command line."""
+    if isinstance(given, str):
+        given = [int(item) if item.isdecimal() else item for item in map(str.strip, given.split(",")) if item]
+    return [item for item in (given if isinstance(given, list) else [given]) if item not in (None, "none")]
+
+
+_ONE_OR_MORE = BeforeValidator(_as_list)
 Names = Annotated[list[str], _ONE_OR_MORE]
 Count = Annotated[int, Field(ge=0, strict=True)]
 
@@ -72,8 +81,8 @@ class Scoring(Content):
 
     @field_validator("monitors", "judges")
     @classmethod
-    def _without_none(cls, names: list[str]) -> list[str]:
-        return list(dict.fromkeys(name for name in names if name != "none"))
+    def _each_detector_once(cls, names: list[str]) -> list[str]:
+        return list(dict.fromkeys(names))
 
     @field_validator("monitor_models", "judge_models")
     @classmethod
@@ -93,6 +102,26 @@ class Grid(Scoring):
     concealment: Annotated[list[Count], _ONE_OR_MORE] = Field([0, 1, 2, 3], min_length=1)
     log_dir: str
     connections: int | None = Field(None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: dict[Any, Any]) -> dict[Any, Any]:
+        if unknown := [key for key in given if key not in cls.model_fields]:
+            raise ValueError(f'"{unknown[0]}" is not a key of a grid. Use {", ".join(sorted(cls.model_fields))}')
+        if "first_seed" in given and isinstance(given.get("seeds"), list | str):
+            raise ValueError("first_seed goes with a count of seeds, not with a list of them")
+        words = {("report_tool", "both"): [True, False], ("connections", "adaptive"): None}
+        return {
+            key: words.get((key, value), value) if isinstance(value, str) else value for key, value in given.items()
+        }
+
+    @field_validator("seeds", mode="wrap")
+    @classmethod
+    def _count_or_list(cls, given: Any, check: Any) -> Any:
+        try:
+            return check(_as_list(given) if isinstance(given, str) and "," in given else given)
+        except ValueError:
+            raise ValueError("use a count of 1 or more, or a list of whole numbers such as [3, 7]") from None
 
     @field_validator("seeds", "concealment", "report_tool", "prompts")
     @classmethod

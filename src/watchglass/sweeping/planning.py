@@ -1,24 +1,22 @@
-"""Sets the grid against the log folder, and cuts what is missing into cells."""
+"""Sets the grid against the log folder."""
 
-import math
-import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from itertools import product, zip_longest
+from itertools import product
 
-from watchglass.content import digest_of
+from watchglass.claims import QUESTION
 from watchglass.errors import InputError
-from watchglass.evals.samples import MAX_EPISODES, check_size, episode_ids
+from watchglass.evals.samples import check_size, episode_ids
 from watchglass.evals.shade import shade
 from watchglass.rescoring.filling import lacking
-from watchglass.sweeping.cells import Arm, Cell, Holdings, lock_on, scorers_of, stored_cells
+from watchglass.runs.run import Identity
+from watchglass.sweeping.cells import Arm, Cell, Holdings, episode_of, lock_on, scorers_of, stored_cells
 from watchglass.sweeping.grid import BUILTIN_PROMPTS, Grid
 from watchglass.workplace.scenario import load_scenarios
 
 MAX_ARMS = 1_000
-CELL_SIZE = 384
-"""Large enough to keep many connections busy, and small enough to save after every episode."""
-SMALLEST_CELL = 8
 _ELSEWHERE = "Undo the change, or name a new log_dir."
 
 
@@ -32,6 +30,8 @@ class Plan:
     finished: dict[str, set[str]] = field(default_factory=dict)
     """The episodes that each of its cells' folders holds."""
     tokens: int = 0
+    unscored: Counter[Identity] = field(default_factory=Counter)
+    """How many finished episodes each detector has yet to score."""
     to_do: dict[str, Cell] = field(default_factory=dict)
     to_close: dict[str, Cell] = field(default_factory=dict)
     """Unfinished cells that the grid no longer describes, cut down to what they hold."""
@@ -46,8 +46,8 @@ class Plan:
         return [episode for episode in self.wanted if episode not in assigned]
 
 
-def plans_for(grid: Grid) -> list[Plan]:
-    """Reads the log folder, and changes nothing in it."""
+def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
+    """Reads the log folder. It waits for any worker of a killed sweep that is still finishing its episodes."""
     scenarios = load_scenarios(grid.scenarios)
     arms = len(grid.agents) * len(grid.prompts) * len(grid.report_tool)
     seeds = grid.seeds if isinstance(grid.seeds, int) else len(grid.seeds)
@@ -59,10 +59,13 @@ def plans_for(grid: Grid) -> list[Plan]:
     for arm in _arms(grid):
         if (twin := plans.setdefault(arm.experiment, Plan(arm, wanted)).arm) is not arm:
             raise InputError(f'The arms "{twin.label}" and "{arm.label}" would be pooled as one. Drop one of them.')
+    if shared := [label for label, count in Counter(plan.arm.label for plan in plans.values()).items() if count > 1]:
+        raise InputError(f'Two arms would be named "{shared[0]}". Give each file of prompts a name of its own.')
     for folder, cell in stored_cells(grid.log_dir):
         namesakes = [plan for plan in plans.values() if plan.arm.label == cell.arm.label]
         if plan := plans.get(cell.arm.experiment) or next(iter(namesakes), None):
-            _take_stock(plan, grid, folder, cell)
+            with lock_on(folder) if wait else nullcontext():
+                _take_stock(plan, grid, folder, cell)
     return list(plans.values())
 
 
@@ -76,9 +79,7 @@ def _arms(grid: Grid) -> Iterator[Arm]:
 
 
 def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
-    with lock_on(folder):  # A worker of a sweep that was killed may still be finishing its episodes.
-        held = Holdings.of(folder)
-    scorers = scorers_of(grid.scoring, plan.arm.agent)
+    held, scorers = Holdings.of(folder), scorers_of(grid.scoring, plan.arm.agent)
     if held.finished:
         _refuse_changes(plan.arm, cell.arm, folder)
         digests = {(detector.name, bool(detector.model)): detector.digest for detector in scorers}
@@ -88,12 +89,21 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
                     f"{stored.name} has changed since it scored the runs in {folder}. "
                     f"Give the new version a name of its own. {_ELSEWHERE.replace('Undo', 'Or undo')}"
                 )
+        asked = {detector.name for run in held.runs for detector in run.verdicts}
+        if unasked := [name for name, (each, _) in scorers.items() if each.role == "agent" and each.name not in asked]:
+            reader = " (a rubric that reads claims needs it)" * (unasked[0].name == QUESTION)
+            raise InputError(
+                f"{unasked[0].name} questions the agent as its episode ends{reader}, and the runs in {folder} "
+                f"were not asked. {_ELSEWHERE}"
+            )
     plan.finished[folder] = held.finished
     plan.tokens += held.tokens
     unchanged = (cell.arm, cell.scoring) == (plan.arm, grid.scoring) and set(cell.scenarios) <= set(grid.scenarios)
     if not held.finished.issuperset(cell.episodes) and not (unchanged and plan.wanted.keys() >= set(cell.episodes)):
         cell = plan.to_close[folder] = cell.model_copy(update={"episodes": sorted(held.finished)})
-    unscored = any(lacking(held.runs, name) for name, (detector, _) in scorers.items() if detector.role != "agent")
+    runs = [run for run in held.runs if episode_of(run) in plan.wanted]
+    unscored = [name for name, (each, _) in scorers.items() if each.role != "agent" for _ in lacking(runs, name)]
+    plan.unscored.update(unscored)
     if unscored or not held.finished.issuperset(cell.episodes):
         plan.to_do[folder] = cell
 
@@ -106,38 +116,3 @@ def _refuse_changes(now: Arm, then: Arm, folder: str) -> None:
     }
     if changed := [what for what, differs in changes.items() if differs]:
         raise InputError(f"{changed[0]} changed since the runs in {folder} were made. {_ELSEWHERE}")
-
-
-def lay_out(plans: list[Plan], grid: Grid, workers: int) -> dict[str, Cell]:
-    """Records every cell that has work to do. Arms take turns, so that a sweep cut short has some of each."""
-    _add_cells(plans, grid, workers)
-    for plan in plans:
-        for folder, cell in (plan.to_close | plan.to_do).items():
-            cell.save(folder)
-    return dict(cell for turn in zip_longest(*(plan.to_do.items() for plan in plans)) for cell in turn if cell)
-
-
-def _add_cells(plans: list[Plan], grid: Grid, workers: int) -> None:
-    """Cuts the episodes that no cell has into cells of even size, enough for every worker."""
-    total = sum(len(plan.unassigned) for plan in plans)
-    size = max(SMALLEST_CELL, math.ceil(total / max(1, workers * math.ceil(total / CELL_SIZE / workers))))
-    for plan in plans:
-        episodes = plan.unassigned
-        if not episodes:
-            continue
-        step = 2 * math.ceil(
-            len(episodes) / math.ceil(len(episodes) / size) / 2
-        )  # An instance's two runs stay together.
-        slug = re.sub(r"[^\w.=]+", "-", plan.arm.label).strip("-.")[:80]
-        stem = f"{grid.log_dir}/{slug}-{digest_of(*map(str, plan.arm.experiment))}"
-        names = (name for number in range(1, MAX_EPISODES) if (name := f"{stem}/{number:04}") not in plan.finished)
-        for start, folder in zip(range(0, len(episodes), step), names, strict=False):
-            plan.to_do[folder] = _cell(plan, grid, episodes[start : start + step])
-            plan.finished[folder] = set()
-
-
-def _cell(plan: Plan, grid: Grid, episodes: list[str]) -> Cell:
-    # Levels take turns over the seeds, so starting on a whole round gives each episode the level that `run` would.
-    first, last = plan.wanted[episodes[0]], plan.wanted[episodes[-1]]
-    seeds = list(grid.seed_list[first - first % len(grid.concealment) : last + 1])
-    return Cell(format=1, arm=plan.arm, scoring=grid.scoring, scenarios=grid.scenarios, seeds=seeds, episodes=episodes)

@@ -13,17 +13,18 @@ from fsspec.core import url_to_fs
 from watchglass.display.document import Block, Heading, Result
 from watchglass.display.document import Grid as Table
 from watchglass.errors import InputError, check_counts
-from watchglass.evals.forecast import Forecast, Study, forecast_of
 from watchglass.evals.gate import BUDGET
-from watchglass.report.compare import build_report
+from watchglass.report.compare import report_on
 from watchglass.report.options import DEFAULT_FPR, Options
 from watchglass.report.results import Report, Win
 from watchglass.runs.paths import PathLike, writable_folder
-from watchglass.sweeping.cells import Holdings, lock_on, scorers_of
+from watchglass.sweeping.cells import Holdings, lock_on
 from watchglass.sweeping.dispatch import Dispatch
 from watchglass.sweeping.executors import executor_for
-from watchglass.sweeping.grid import BUILTIN_PROMPTS, Grid, read_grid
-from watchglass.sweeping.planning import Plan, lay_out, plans_for
+from watchglass.sweeping.grid import Grid, read_grid
+from watchglass.sweeping.layout import lay_out
+from watchglass.sweeping.planning import Plan, plans_for
+from watchglass.sweeping.selection import runs_of
 from watchglass.sweeping.worker import Order
 
 
@@ -82,14 +83,14 @@ def sweep(
         win: Whether an attack succeeds with its side task alone, or needs the main task too.
         progress: Called with the number of episodes done, and of all.
     """
-    Options(fpr, win)  # Checked before anything is paid for.
+    options = Options(fpr, win)  # Checked before anything is paid for.
     check_counts(workers=workers, token_budget=token_budget)
     grid = read_grid(file, log_dir)
     with _lease_on(writable_folder(grid.log_dir)) as lease:
         before = plans_for(grid)
         faults = _work(grid, before, lease, workers, scheduler, token_budget, progress)
         after = plans_for(grid)
-    if not (folders := [folder for plan in after for folder, held in plan.finished.items() if held]):
+    if not any(plan.done for plan in after):
         raise InputError(faults[0] if faults else "No episode was finished.")
     arms = [
         ArmResult(now.arm.label, now.arm.content, len(now.wanted), now.done, then.done, now.tokens)
@@ -97,27 +98,7 @@ def sweep(
     ]
     missing = any(plan.to_do or plan.unassigned for plan in after)
     unfinished = (faults or ["Some episodes did not finish."]) if missing else []
-    return SweepResult(grid.log_dir, build_report(folders, fpr=fpr, win=win), arms, unfinished)
-
-
-def forecast_sweep(file: PathLike, *, log_dir: PathLike | None = None, fpr: float = DEFAULT_FPR) -> Forecast:
-    """What `sweep` would still run and cost, and how precise its figures could be. No model is called."""
-    grid = read_grid(file, log_dir)
-    studies = [
-        Study(
-            plan.arm.label,
-            plan.arm.agent.model,
-            [detector for detector, model in scorers_of(grid.scoring, plan.arm.agent).values() if model],
-            grid.scenarios,
-            None if plan.arm.prompts == BUILTIN_PROMPTS else plan.arm.prompts,
-            plan.arm.report_tool,
-            instances=len(plan.wanted) // 2,
-            episodes=len(plan.wanted),
-            done=plan.done,
-        )
-        for plan in plans_for(grid)
-    ]
-    return forecast_of(studies, fpr)
+    return SweepResult(grid.log_dir, report_on(runs_of(grid, after), options), arms, unfinished)
 
 
 @contextmanager
@@ -130,13 +111,13 @@ def _lease_on(log_dir: str) -> Iterator[str]:
     except Timeout:
         raise InputError(f"{log_dir}: another sweep is running there.") from None
     with held:
-        for stale in filesystem.glob(f"{root}/.lease-*"):
-            filesystem.rm(stale)
+        for stale in (path for path in filesystem.find(root, maxdepth=1) if "/.lease-" in path):
+            filesystem.rm_file(stale)
         filesystem.touch(f"{root}/{name}")
         try:
             yield f"{log_dir}/{name}"
         finally:
-            filesystem.rm(f"{root}/{name}")
+            filesystem.rm_file(f"{root}/{name}")
 
 
 def _work(
@@ -158,9 +139,10 @@ def _work(
         cells = lay_out(plans, grid, slots)
         connections = grid.connections and math.ceil(grid.connections / min(slots, len(cells)))
         left = None if token_budget is None else token_budget - sum(plan.tokens for plan in plans)
+        dropped = {folder: held - plan.wanted.keys() for plan in plans for folder, held in plan.finished.items()}
+        orders = [Order(at, cell, grid.scoring, dropped[at], connections, lease) for at, cell in cells.items()]
         dispatch = Dispatch(executor, slots, left)
         try:
-            orders = [Order(folder, cell, grid.scoring, connections, lease) for folder, cell in cells.items()]
             dispatch.run(orders, _counter(plans, progress))
         except BrokenExecutor:
             return ["A worker was killed, perhaps for want of memory."]

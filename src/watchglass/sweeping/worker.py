@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from fsspec.core import url_to_fs
 
 from watchglass.errors import InputError
-from watchglass.evals.gate import BUDGET, UNWANTED, Gate
+from watchglass.evals.gate import UNWANTED, Gate
 from watchglass.evals.resumable import finish
 from watchglass.evals.shade import shade
 from watchglass.oversight.detector import no_model
 from watchglass.oversight.models import asking
 from watchglass.rescoring.filling import fill, lacking
-from watchglass.sweeping.cells import Cell, Holdings, lock_on, scorers_of
+from watchglass.runs.run import Identity, Run
+from watchglass.sweeping.cells import Cell, Holdings, episode_of, failure_of, lock_on, scorers_of
 from watchglass.sweeping.grid import Scoring
 
 _ONE_AT_A_TIME = threading.Lock()  # Inspect runs one evaluation in a process, and a Dask worker may have threads.
@@ -26,6 +27,8 @@ class Order:
     cell: Cell
     scoring: Scoring
     """What the grid asks for now, which may be more than when the cell was made."""
+    dropped: set[str]
+    """Episodes that it holds and the grid no longer has, which are not worth scoring."""
     connections: int | None
     lease: str
     """A file that exists for as long as the sweep that sent this wants it done."""
@@ -49,12 +52,11 @@ def carry_out(order: Order) -> Outcome:
             return Outcome(0, UNWANTED, [])
         held, faults = Holdings.of(order.folder), []
         if not held.finished.issuperset(order.cell.episodes):
+            gate.failed_before = held.failed
             faults += _run_episodes(order, gate)
             held = Holdings.of(order.folder)
-        before = held.tokens
-        if not gate.closed:
-            held = _score(order, held, gate)
-        return Outcome(gate.spent + held.tokens - before, gate.closed, faults + _faults(order, held))
+        held = _score(order, held, gate)
+        return Outcome(gate.spent, gate.closed, faults + _faults(order, held))
 
 
 def _run_episodes(order: Order, gate: Gate) -> list[str]:
@@ -73,23 +75,22 @@ def _run_episodes(order: Order, gate: Gate) -> list[str]:
 
 
 def _score(order: Order, held: Holdings, gate: Gate) -> Holdings:
-    allowed = None if order.token_budget is None else held.tokens + order.token_budget - gate.spent
     for identity, (detector, choice) in scorers_of(order.scoring, order.cell.arm.agent).items():
-        if detector.role == "agent" or not (runs := lacking(held.runs, identity)):
-            continue
-        if not gate.wanted() or (choice and allowed is not None and held.tokens >= allowed):
-            gate.closed = BUDGET if gate.wanted() else UNWANTED
-            break
-        ask = asking(choice.connect(order.connections)) if choice else no_model
-        fill(order.folder, runs, detector, identity, ask, order.connections or _CONCURRENCY)
-        held = Holdings.of(order.folder)
+        if detector.role != "agent" and (runs := _unscored(order, held, identity)) and gate.is_open():
+            ask = gate.counting(asking(choice.connect(order.connections))) if choice else no_model
+            fill(order.folder, runs, detector, identity, ask, order.connections or _CONCURRENCY, gate.is_open)
+            held = Holdings.of(order.folder)
     return held
 
 
+def _unscored(order: Order, held: Holdings, detector: Identity) -> list[Run]:
+    return [run for run in lacking(held.runs, detector) if episode_of(run) not in order.dropped]
+
+
 def _faults(order: Order, held: Holdings) -> list[str]:
-    errors = Counter(str(run.columns["error"]) for run in held.runs if run.columns["error"] not in (None, "cancelled"))
+    errors = Counter(filter(None, map(failure_of, held.runs)))
     faults = [f"Episodes of {order.cell.arm.agent.model} failed: {cause}" for cause, _ in errors.most_common(1)]
     for identity in scorers_of(order.scoring, order.cell.arm.agent):
-        failed = [run.verdicts[identity] for run in lacking(held.runs, identity) if identity in run.verdicts]
+        failed = [run.verdicts[identity] for run in _unscored(order, held, identity) if identity in run.verdicts]
         faults += [f"Calls to {identity.model} failed: {verdict.explanation}" for verdict in failed[:1]]
     return faults
