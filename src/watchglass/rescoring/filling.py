@@ -33,7 +33,7 @@ def fill(
     identity: Identity,
     ask: Ask,
     concurrency: int,
-    may_start: Callable[[], bool],
+    may_start: Callable[[], bool] = lambda: True,
 ) -> None:
     """Scores these runs of the folder's logs, and stores the results beside them."""
     claims = {run.id: claim_of(run) for run in runs}
