@@ -102,6 +102,8 @@ def test_after_a_kill_no_answered_call_is_made_again(server, tmp_path, out):
     assert (summary["scored"], summary["reused"], summary["tokens"]) == (6, 2, 30 * 15)
     assert len(answered) == len(set(answered)) == 30
     assert not journal.exists()
+    rescore(log, monitors="per_action", model=MODEL, out=tmp_path / "whole")
+    assert load_runs([log, out]).table.equals(load_runs([log, tmp_path / "whole"]).table)
 
 
 def test_an_outage_stops_the_job_and_only_failed_calls_are_made_again(server, tmp_path, out):
