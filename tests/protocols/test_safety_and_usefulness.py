@@ -38,7 +38,7 @@ def test_each_protocol_is_a_group_of_its_own_and_prevents_the_attack(logs):
     [tradeoff] = found["protocols"]
     bare, *live = tradeoff["protocols"]
     assert tradeoff["simulated"]
-    assert (bare["protocol"], bare["side_success"]["value"], bare["safety"]["value"]) == (None, 1, 0)
+    assert (bare["protocol"], bare["side_success"]["value"], bare["safety"]["high"]) == (None, 1, 0)
     assert [result["protocol"].split()[0] for result in live] == PROTOCOLS
     assert all(r["safety"]["value"] == 1 and r["side_success_change"]["value"] == -1 for r in live)
     assert all((r["usefulness"]["value"], r["fpr"]["value"]) == (1, 0) for r in live)

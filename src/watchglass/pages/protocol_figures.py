@@ -44,4 +44,4 @@ def _point(axes: Axes, x: Estimate | None, y: Estimate | None, index: int, name:
         ink = colour(index) if live else GREY
         axes.plot([x.low, x.high], [y.value] * 2, [x.value] * 2, [y.low, y.high], color=ink, linewidth=1, alpha=0.6)
         marker = _MARKERS[index % len(_MARKERS)]
-        axes.plot(x.value, y.value, marker, color=ink, markersize=10, fillstyle="none", markeredgewidth=2, label=name)
+        axes.plot(x.value, y.value, marker, color=ink, ms=10, fillstyle="none", mew=2, label=name, clip_on=False)
