@@ -8,6 +8,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 WATCHGLASS, INSPECT = (Path(sys.executable).with_name(name) for name in ("watchglass", "inspect"))
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
 
 
 def measure(label, *command, per=None):

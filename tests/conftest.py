@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_from_the_users_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("INSPECT_", "OPENAI_"))]:
+        for name in [name for name in os.environ if name.startswith(("INSPECT_", "OPENAI_", "PYTHONDONTWRITE"))]:
             patch.delenv(name)
         for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))

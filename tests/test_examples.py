@@ -100,3 +100,10 @@ def test_editing_a_scenario_does_not_change_an_evaluation_under_way(examples, tm
 
     report = watchglass.run(scenarios=wording, seeds=1, log_dir=tmp_path / "logs", progress=edit).report
     assert report.groups[0].runs.excluded == 0
+
+
+def test_the_example_table_monitor_and_grid_are_accepted(examples):
+    [group] = watchglass.build_report(examples / "scores.csv", columns={"score": "suspicion"}).groups
+    assert (group.simulated, group.runs.honest) == (True, 60)
+    assert watchglass.forecast("openai/a", monitors=examples / "my_monitor.md", limit=2).arms[0].detector_tokens > 0
+    assert watchglass.forecast_sweep(examples / "sweep.yaml").episodes == 64
