@@ -27,8 +27,8 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 def disk_fault(text: str) -> str | None:
-    """The words with which an error's text says that there is no room, if it does."""
-    found = re.search("No space left on device|database or disk is full|Disk quota exceeded|File too large", text)
+    """The words with which an error's text says that the disk takes no more, if it does."""
+    found = re.search("No space left on device|disk is full|disk I/O error|Disk quota exceeded|File too large", text)
     return found[0] if found else None
 
 
