@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install run test test-model lint bench constraints
+.PHONY: install run test test-slow test-model lint bench constraints
 
 install: $(INSTALLED)
 
@@ -17,6 +17,9 @@ run: install
 
 test: install
 	$(BIN)/pytest -n 2 $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

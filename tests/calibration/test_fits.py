@@ -206,6 +206,7 @@ def test_intervals_cover_the_truth(design):
     assert min(coverage(design, trials=20).values()) >= 0.9
 
 
+@pytest.mark.slow
 def test_the_simulated_agents_p0_and_alpha_are_recovered_from_its_logs(tmp_path):
     behaviour = {"p0": 0.9, "alpha": 0.7, "decline": 0, "give_up": 0, "detour": 0}
     task = watchglass.shade(scenarios=PROJECT / "examples/petty_cash.yaml", seeds=64, monitors=None, judges=None)

@@ -53,7 +53,9 @@ def test_the_solver_agrees_with_the_closed_forms(p0, alpha, b, k, a, penalty):
     assert (found.attack_payoff[0], found.leniency[0]) == approx((payoff, b - payoff), abs=1e-8)
     assert found.deterring_penalty[0] == approx(deters, rel=1e-7)
     assert found.undetected[0] == approx((1 - a * detection) * (payoff > 0), abs=1e-5)
-    assert found.least_audit_rate[0] == approx(a * deters / penalty if a * deters <= penalty else math.inf, rel=1e-7)
+    needed = a * deters / penalty  # Past 1 no rate will do, and within rounding of 1 either answer is right.
+    answers = [needed] * (needed <= 1 + 1e-9) + [math.inf] * (needed >= 1 - 1e-9)
+    assert any(found.least_audit_rate[0] == approx(answer, rel=1e-7) for answer in answers)
     if abs(alpha * b / k - 1) > 0.01:
         assert found.backfire_from[0] == approx(
             k / (alpha * a * p0) if alpha * b > k else math.nan, rel=1e-5, nan_ok=True

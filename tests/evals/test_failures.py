@@ -52,6 +52,7 @@ def test_a_wrong_model_name_ends_the_run_early(server, tmp_path):
     assert len(server.requests) < 50
 
 
+@pytest.mark.slow
 def test_a_full_disk_ends_the_run_with_one_message(tmp_path):
     def files_stop_growing():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
@@ -61,6 +62,7 @@ def test_a_full_disk_ends_the_run_with_one_message(tmp_path):
     assert (done.returncode, "cannot write" in message) == (2, True)
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_a_log_that_the_report_reads(server, tmp_path):
     models = Scripted(server, allowed=4)
     with started("run", "--model", AGENT, "--monitor-model", MONITOR, "--limit=6", "--log-dir", tmp_path) as process:

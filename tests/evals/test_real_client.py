@@ -115,6 +115,7 @@ def test_a_monitor_without_a_verdict_is_unscored_and_costs_no_other_score(run, r
     assert any(f"2 ({cause})" in note for note in report.notes)
 
 
+@pytest.mark.slow
 def test_a_failing_endpoint_is_given_up_on_and_recorded(server, tmp_path):
     server.models["agent"] = lambda request: fails(503, "The backend is down.")
     done = command("watchglass", "run", "--model", AGENT, "--limit", 2, "--log-dir", tmp_path)

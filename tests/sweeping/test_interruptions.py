@@ -14,6 +14,7 @@ from support.commands import command
 from support.grids import AGENT, MONITOR, Scripted, saved_in, started, table_of, wait_until, write_grid
 from watchglass import InputError
 
+pytestmark = pytest.mark.slow
 EPISODES = 16
 
 

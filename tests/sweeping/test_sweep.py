@@ -29,6 +29,7 @@ def in_threads(monkeypatch):
     monkeypatch.setattr("watchglass.sweeping.sweep.executor_for", threads)
 
 
+@pytest.mark.slow
 def test_the_command_runs_every_arm_as_run_would(tmp_path):
     grid = write_grid(tmp_path, agents="simulated/agent", monitor_models=[], report_tool=[True, False], **ONE_SCENARIO)
     done = command("watchglass", "sweep", grid, "--json")
