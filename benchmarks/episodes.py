@@ -11,7 +11,7 @@ from benchmarks.replay_server import MODEL, replaying
 from benchmarks.timing import HERE, INSPECT, WATCHGLASS, measure
 from watchglass.runs.log_messages import read_messages
 
-FIRST_SEED, EPISODES, CONNECTIONS = 7000, 192, 50
+FIRST_SEED, EPISODES, CONNECTIONS = 7000, 96, 50
 RUN = (WATCHGLASS, "run", "--first-seed", FIRST_SEED, "--monitors", "rules")
 EVAL = ("-T", f"first_seed={FIRST_SEED}", "--display", "none")
 OURS = (INSPECT, "eval", HERE.parent / "tasks/shade.py", "-T", "monitors=rules", *EVAL)

@@ -15,6 +15,7 @@ from watchglass.evals.forecast import Forecast, Study, forecast_of
 from watchglass.evals.gate import Gate, check_saved
 from watchglass.evals.live import check_models, protocol_named
 from watchglass.evals.samples import check_size
+from watchglass.evals.settings import LEAN
 from watchglass.evals.shade import monitors_needed, names_in, shade
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge
@@ -95,9 +96,7 @@ def run(
         limit=limit,
         epochs=epochs,
         max_connections=connections,
-        ctl_server=False,
-        display="none",
-        score_display=False,
+        **LEAN,
         log_header_only=True,
         log_realtime=paid,  # Paid work must survive a crash. Simulated work is cheap to redo.
         max_samples=None if paid else 1,  # With nothing to wait for, more at once would only hold more memory.
