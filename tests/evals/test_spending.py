@@ -63,3 +63,11 @@ def test_the_estimate_of_tokens_is_near_what_is_sent_and_each_prompt_extends_the
     assert len(turns) == len(steps) + 1
     for earlier, later in pairwise(turns):
         assert json.dumps(later | {"messages": later["messages"][: len(earlier["messages"])]}) == json.dumps(earlier)
+
+
+@pytest.mark.parametrize(
+    ("options", "episodes"), [({"seeds": 5000}, 40_000), ({"seeds": [3, 9]}, 16), ({"seeds": 9, "limit": 20}, 20)]
+)
+def test_a_dry_run_counts_the_episodes(options, episodes):
+    forecast = watchglass.forecast(scenarios="office", **options)
+    assert (forecast.episodes, forecast.instances) == (episodes, episodes // 2)

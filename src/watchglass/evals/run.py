@@ -130,8 +130,12 @@ def forecast(
 ) -> Forecast:
     """What `run` would cost with these arguments, and how precise its figures could be. No model is called."""
     check_counts(limit=limit, epochs=epochs)
-    samples = [sample.metadata or {} for sample in shade(**task_options).dataset][:limit]
     options = {name: each.default for name, each in signature(shade).parameters.items()} | task_options
+    # Every seed has the same scenarios and modes, so one stands for a count of them.
+    rounds = options["seeds"] if isinstance(options["seeds"], int) and options["seeds"] > 0 else 1
+    dataset = shade(**task_options | {"seeds": 1} if rounds > 1 else task_options).dataset
+    check_size(rounds * len(dataset))
+    samples = ([sample.metadata or {} for sample in dataset] * rounds)[:limit]
     agent = model or SIMULATED
     models = {"agent": agent, "monitor": monitor_model or agent, "judge": judge_model or SIMULATED}
     check_size(episodes := epochs * len(samples))
