@@ -68,16 +68,7 @@ def throughput(scratch):
         print(f"  {rate:.1f} calls a second over {end - begin:.0f} s: {rate / CONNECTIONS:.0%} of the ideal")
 
 
-def memory(scratch):
-    for size in (200, 2000):
-        measure(
-            f"run, {size} episodes", *RUN, "--seeds", size // 48 + 1, "--limit", size, "--log-dir", scratch, per=size
-        )
-        (grid := scratch / "grid.yaml").write_text(f"seeds: {round(size / 48)}\nlog_dir: swept-{size}")
-        measure(f"sweep, {48 * round(size / 48)} episodes", WATCHGLASS, "sweep", grid)
-
-
-PARTS = {part.__name__: part for part in (simulated, loopback, throughput, memory)}
+PARTS = {part.__name__: part for part in (simulated, loopback, throughput)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

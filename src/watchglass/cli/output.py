@@ -20,6 +20,13 @@ def show(report: "Report", as_json: bool, details: bool = False) -> None:
         watchglass.print_report(report, details=details)
 
 
+def show_with_page(report: "Report", as_json: bool, html: str | None) -> None:
+    try:
+        draw(report, html, None, "svg")
+    finally:  # A page that cannot be written must not hide results that were paid for.
+        show(report, as_json)
+
+
 def announce(as_json: bool, **written: str | None) -> None:
     for what, path in written.items():
         if path:

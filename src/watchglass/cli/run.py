@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
-from watchglass.cli.output import announce, draw, present, progress_bar, show
+from watchglass.cli.output import announce, present, progress_bar, show_with_page
 
 _NAMES = "NAME,..."
 
@@ -85,10 +85,7 @@ def run(
             progress=progress,
             **given,
         )
-    try:
-        draw(result.report, html, None, "svg")
-    finally:  # A page that cannot be written must not hide the results.
-        show(result.report, as_json)
+    show_with_page(result.report, as_json, html)
     announce(as_json, Log=result.log, Page=html)
     if not as_json and not result.report.protocols:
         print_parameters(result.report)

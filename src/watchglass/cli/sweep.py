@@ -5,7 +5,7 @@ import typer
 
 import watchglass
 from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
-from watchglass.cli.output import announce, draw, present, progress_bar, show
+from watchglass.cli.output import announce, present, progress_bar, show_with_page
 from watchglass.text import printable
 
 _GO_ON = "Finished episodes are kept. Run the same command again to go on."
@@ -38,10 +38,7 @@ def sweep(
             win=win,
             progress=progress,
         )
-    try:
-        draw(result.report, html, None, "svg")
-    finally:  # A page that cannot be written must not hide the results.
-        show(result.report, as_json)
+    show_with_page(result.report, as_json, html)
     if not as_json:
         watchglass.print_result(result)
     announce(as_json, Logs=result.log_dir, Page=html)
