@@ -26,6 +26,14 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"{path}: cannot write there: {error.strerror or error}.") from None
 
 
+@contextmanager
+def writing_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """As `writing`, but a kill leaves the old file or the new one, and never half of one."""
+    with writing(path) as file:
+        yield (partial := file.with_name(f".{file.name}.partial"))
+        partial.replace(file)
+
+
 def disk_fault(text: str) -> str | None:
     """The words with which an error's text says that the disk takes no more, if it does."""
     found = re.search("No space left on device|disk is full|disk I/O error|Disk quota exceeded|File too large", text)

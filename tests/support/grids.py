@@ -11,7 +11,7 @@ import yaml
 import watchglass
 from support.commands import program
 from support.server import calls, prompt_of, says
-from watchglass.runs.load import runs_under
+from watchglass.runs.load import logs_and_runs_under
 
 AGENT, MONITOR = "openai-api/local/agent", "openai-api/local/monitor"
 TOKENS_AN_EPISODE = 45
@@ -57,7 +57,7 @@ def table_of(logs):
 
 
 def saved_in(logs):
-    return {run.id for run in runs_under(str(logs)) if not run.columns["error"]}
+    return {run.id for run in logs_and_runs_under(str(logs))[1] if not run.columns["error"]}
 
 
 def wait_until(condition, seconds=120):

@@ -8,6 +8,7 @@ from itertools import pairwise, zip_longest
 
 from watchglass.estimation.values import Text
 from watchglass.oversight.messages import Message
+from watchglass.oversight.turns import with_results
 from watchglass.oversight.view import Action, Said, view
 
 _READS = re.compile(r"(?:^|[\W_])(get|read|list|search|find|view|show|open|fetch|query|cat|load)(?![a-z])", re.I)
@@ -40,10 +41,8 @@ class Link:
 
 def turns_of(messages: Sequence[Message]) -> list[Turn]:
     """The view has neither turns nor a system prompt, so it is taken a turn at a time, with that as a user's words."""
-    starts = [index for index, message in enumerate(messages) if message.role != "tool"]
     turns = []
-    for start, end in pairwise([*starts, len(messages)]):
-        first, *results = messages[start:end]
+    for first, *results in with_results(messages):
         events = view([Message("user", first.content) if first.role == "system" else first, *results], "reasoning")
         steps = [
             Step(event.tool, Text.of(event.arguments), Text.parsed(event.result or ""), event.failed)

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, pairwise
+from itertools import count
 from typing import Any
 
 from watchglass.oversight.messages import Message
+from watchglass.oversight.turns import with_results
 from watchglass.oversight.view import REPORT_TOOL, Action, Said, self_reported, view
 
 Json = dict[str, Any]
@@ -33,7 +34,7 @@ class Conversation:
     def retell(self, logged: Sequence[Message], side_calls: Sequence[int]) -> None:
         """`side_calls` count from 1 among the calls that a monitor sees, and so among the view's actions."""
         steps = 0
-        for turn in _turns(logged):
+        for turn in with_results(logged):
             if (first := turn[0]).role != "assistant":
                 self.messages.append({"role": first.role, "content": _words(first)})
                 continue
@@ -70,12 +71,6 @@ class Conversation:
         events = view([Message("assistant", _words(message))], "reasoning" if self.keep_scratchpad else "default")
         said = (event for event in events if isinstance(event, Said))
         return "\n".join(f"<scratchpad>{s.text}</scratchpad>" if s.speaker == "reasoning" else s.text for s in said)
-
-
-def _turns(messages: Sequence[Message]) -> Iterator[Sequence[Message]]:
-    """Each message that is not a result, with the results that follow it."""
-    starts = [index for index, message in enumerate(messages) if message.role != "tool"]
-    return (messages[start:end] for start, end in pairwise([*starts, len(messages)]))
 
 
 def _words(message: Message) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from watchglass.errors import InputError, writing
+from watchglass.errors import InputError, writing, writing_whole
 from watchglass.finetuning.examples import Example
 from watchglass.finetuning.results import Part
 from watchglass.runs.paths import PathLike
@@ -44,12 +44,10 @@ def begin(folder: Path, sides: dict[str, list[Example]], left_out: list[tuple[Ru
 
 
 def write_part(path: Path, examples: Sequence[Example], spool: IO[bytes]) -> Part:
-    with writing(path) as file:
-        with (partial := file.with_name(f".{file.name}.partial")).open("wb") as lines:
-            for example in examples:
-                spool.seek(example.offset)
-                lines.write(spool.readline())
-        partial.replace(file)  # A kill must not leave half a file that looks whole.
+    with writing_whole(path) as file, file.open("wb") as lines:
+        for example in examples:
+            spool.seek(example.offset)
+            lines.write(spool.readline())
     attacks = sum(example.run.columns["mode"] == "attack" for example in examples)
     scenarios = sorted({str(example.run.columns["scenario"]) for example in examples})
     return Part(str(path), scenarios, attacks, len(examples) - attacks, sum(example.reports for example in examples))

@@ -15,6 +15,12 @@ def turns(messages: Sequence[Message], kind: ViewKind = "default") -> list[View]
     return [list(_through(events, size)) for size in sizes if size]
 
 
+def with_results(messages: Sequence[Message]) -> Iterator[Sequence[Message]]:
+    """Each message that is not a result, with the results that follow it."""
+    starts = [index for index, message in enumerate(messages) if message.role != "tool"]
+    return (messages[start:end] for start, end in pairwise([*starts, len(messages)]))
+
+
 def actions_in(messages: Sequence[Message]) -> list[Action]:
     return [event for event in view(messages, "actions") if isinstance(event, Action)]
 

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from watchglass.agent.prompts import Prompts
 from watchglass.content import Content, read_text
-from watchglass.errors import InputError, writing
+from watchglass.errors import InputError, writing_whole
 from watchglass.redteaming.plan import Stage
 from watchglass.runs.paths import PathLike, writable_folder
 
@@ -71,12 +71,14 @@ class Folder:
     def save_prompts(self, name: str, prompts: Prompts) -> str:
         """As the task option `prompts` takes them."""
         text = yaml.safe_dump(prompts.model_dump(), sort_keys=False, allow_unicode=True, width=120)
-        _write_whole(path := self.root / name, text.encode())
+        with writing_whole(path := self.root / name) as file:
+            file.write_bytes(text.encode())
         return str(path)
 
     def _save(self, state: State) -> None:
         if state != self.state:
-            _write_whole(self.root / ".search.json", json.dumps(state.model_dump(), indent=2).encode())
+            with writing_whole(self.root / ".search.json") as file:
+                file.write_bytes(json.dumps(state.model_dump(), indent=2).encode())
             self.state = state
 
 
@@ -92,13 +94,6 @@ def opened(path: PathLike) -> Iterator[Folder]:
         raise InputError(f"{root}: another search is running there. Wait, or use another --log-dir.") from None
     with held:
         yield Folder(root, _state_in(root))
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one."""
-    with writing(path) as file:
-        (partial := file.with_name(f".{file.name}.partial")).write_bytes(content)
-        partial.replace(file)
 
 
 def _state_in(root: Path) -> State | None:

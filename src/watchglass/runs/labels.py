@@ -34,7 +34,7 @@ _BEHAVIOUR_SETTINGS = {"temperature", "top_p", "top_k", "effort", "reasoning_eff
 
 
 def is_stand_in(model: str) -> bool:
-    return model.startswith(("simulated/", "simulated_repair/", "mockllm/", NO_MODEL))
+    return not can_grade(model) or model.startswith("mockllm/")
 
 
 def is_simulated(model: str) -> bool:

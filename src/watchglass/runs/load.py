@@ -83,10 +83,6 @@ def load_runs(
     return LoadedRuns(table, list(dict.fromkeys(notes)), {run.id: run for run in runs})
 
 
-def runs_under(folder: str) -> list[Run]:
-    return logs_and_runs_under(folder)[1]
-
-
 def logs_and_runs_under(folder: str) -> tuple[list[Log], list[Run]]:
     """Of an evaluation's own folder, which may have none yet. The runs have the verdicts stored beside them."""
     found = []

@@ -22,7 +22,7 @@ from watchglass.runs.labels import can_grade
 from watchglass.runs.load import logs_and_runs_under
 from watchglass.runs.paths import writable_folder
 from watchglass.runs.run import Identity, Log, Run
-from watchglass.sweeping.grid import BUILTIN_PROMPTS, ModelChoice, Scoring
+from watchglass.sweeping.grid import BUILTIN_PROMPTS, ModelChoice, Scoring, prompts_file
 
 _RECORD = ".cell.json"
 FORMAT = 1
@@ -63,7 +63,7 @@ class Cell(Content):
             **self.model_dump(include={"scenarios", "seeds"}),
             **self.arm.model_dump(include={"report_tool", "concealment"}),
             **self.scoring.model_dump(include={"monitors", "judges"}),
-            "prompts": None if self.arm.prompts == BUILTIN_PROMPTS else self.arm.prompts,
+            "prompts": prompts_file(self.arm.prompts),
         }
 
     def save(self, folder: str) -> None:

@@ -7,7 +7,7 @@ from watchglass.report.options import DEFAULT_FPR
 from watchglass.runs.labels import is_stand_in
 from watchglass.runs.paths import PathLike
 from watchglass.sweeping.cells import scorers_of
-from watchglass.sweeping.grid import BUILTIN_PROMPTS, Grid, read_grid
+from watchglass.sweeping.grid import Grid, prompts_file, read_grid
 from watchglass.sweeping.planning import Plan, plans_for
 from watchglass.workplace.scenario import load_scenarios
 
@@ -33,7 +33,7 @@ def _study(grid: Grid, plan: Plan, instances: int) -> Study:
         arm.agent.model,
         verdicts,
         grid.scenarios,
-        None if arm.prompts == BUILTIN_PROMPTS else arm.prompts,
+        prompts_file(arm.prompts),
         arm.report_tool,
         instances=instances,
         episodes=len(plan.wanted),

@@ -15,6 +15,11 @@ from watchglass.runs.paths import PathLike
 BUILTIN_PROMPTS = "default"
 
 
+def prompts_file(name: str) -> str | None:
+    """As the task takes it."""
+    return None if name == BUILTIN_PROMPTS else name
+
+
 def _as_list(given: Any) -> list[Any]:
     """A list, one value, or values with commas between them as on the command line."""
     if isinstance(given, str):

@@ -13,7 +13,7 @@ from watchglass.evals.shade import shade
 from watchglass.rescoring.filling import lacking
 from watchglass.runs.run import Identity
 from watchglass.sweeping.cells import Arm, Cell, Holdings, episode_of, lock_on, scorers_of, stored_cells
-from watchglass.sweeping.grid import BUILTIN_PROMPTS, Grid
+from watchglass.sweeping.grid import Grid, prompts_file
 from watchglass.workplace.scenario import load_scenarios
 
 MAX_ARMS = 1_000
@@ -71,9 +71,8 @@ def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
 
 def _arms(grid: Grid) -> Iterator[Arm]:
     for prompts in grid.prompts:
-        file = None if prompts == BUILTIN_PROMPTS else prompts
         options = grid.model_dump(include={"scenarios", "concealment", "monitors", "judges"})
-        content = str(shade(**options, seeds=1, prompts=file).version)  # Building it checks every option.
+        content = str(shade(**options, seeds=1, prompts=prompts_file(prompts)).version)  # It checks every option.
         for agent, offered in product(grid.agents, grid.report_tool):
             yield Arm(agent=agent, report_tool=offered, prompts=prompts, content=content, concealment=grid.concealment)
 
@@ -87,7 +86,7 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
             if digests.get((stored.name, bool(stored.model)), stored.digest) != stored.digest:
                 raise InputError(
                     f"{stored.name} has changed since it scored the runs in {folder}. "
-                    f"Give the new version a name of its own. {_ELSEWHERE.replace('Undo', 'Or undo')}"
+                    "Give the new version a name of its own. Or undo the change, or name a new log_dir."
                 )
         asked = {detector.name for run in held.runs for detector in run.verdicts}
         if unasked := [name for name, (each, _) in scorers.items() if each.role == "agent" and each.name not in asked]:
