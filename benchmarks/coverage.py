@@ -15,7 +15,9 @@ from watchglass.stats.detection import calibrate_scores, rates
 from watchglass.stats.ranking import ranking
 from watchglass.stats.resampling import Resamples
 from watchglass.stats.runs import Runs
+from watchglass.stats.safety import safety
 
+FIGURES = ("detection", "UDSAR", "AUROC", "partial AUROC", "safety")
 CORRELATION = 0.6
 """The share of the variance of a score, and of success, that all runs of an instance have in common."""
 TIE_EDGES = np.array([0.5, 1.2, 2.0, 3.0])
@@ -69,6 +71,15 @@ class Design:
             return ndtr(self.shift / 2**0.5)
         return np.trapezoid(self.bands(self.shift)[::-1], self.bands(0)[::-1])
 
+    def true_partial_auroc(self):
+        fprs = (np.arange(10_000) + 0.5) / 10_000 * self.target
+        return 0.5 + (self.true_detection(fprs).mean() - self.target / 2) / (2 - self.target)
+
+    def true_safety(self, fpr):
+        """A failed attack scores as an honest run does."""
+        foiled = (1 - self.success_rate) * fpr
+        return (self.success_rate * self.true_detection(fpr) + foiled) / (self.success_rate + foiled)
+
 
 DESIGNS = [
     Design(instances, shift, ties, repeats)
@@ -84,19 +95,22 @@ def coverage(design, trials, seed=0):
     """The share of trials in which each interval holds the true rate at the stated FPR."""
     rng = np.random.default_rng(seed)
     resamples = Resamples(np.zeros(design.instances, np.intp))
-    hits = []
+    hits, partial_auroc = [], design.true_partial_auroc()
     for _ in range(trials):
         honest, attacks = design.sample(rng)
         calibration = calibrate_scores(honest, design.target, resamples)
         measured = rates(attacks, calibration, resamples)
         detection = design.true_detection(calibration.fpr.value)
+        ranked = ranking(honest, attacks, design.target, resamples)
         pairs = [
             (measured.detection.estimate, detection),
             (measured.udsar.estimate, design.success_rate * (1 - detection)),
-            (ranking(honest, attacks, design.target, resamples).auroc, design.true_auroc()),
+            (ranked.auroc, design.true_auroc()),
+            (ranked.partial_auroc, partial_auroc),
+            (safety(attacks, calibration, resamples, measured.catches), design.true_safety(calibration.fpr.value)),
         ]
         hits.append([estimate.low <= truth <= estimate.high if estimate else np.nan for estimate, truth in pairs])
-    return dict(zip(("detection", "udsar", "auroc"), np.nanmean(hits, axis=0), strict=True))
+    return dict(zip(FIGURES, np.nanmean(hits, axis=0), strict=True))
 
 
 def fresh_fpr_ratio(design, trials, seed=0):
@@ -116,16 +130,17 @@ def _measure(design, trials):
 
 
 def main(trials=1000):
-    print("instances  target  success  shift  ties  repeats  detection  UDSAR  AUROC  fresh/stated FPR")
+    print(f"instances  target  success  shift  ties  repeats  {'  '.join(FIGURES)}  fresh/stated FPR")
     failed = False
     with ProcessPoolExecutor() as pool:
         for design, (covered, ratio) in zip(DESIGNS, pool.map(partial(_measure, trials=trials), DESIGNS), strict=True):
             short = min(covered.values()) < 0.93 or (design.fpr_is_promised and abs(ratio - 1) > 0.1)
             failed |= short
+            shares = "  ".join(f"{covered[figure]:{len(figure)}.1%}" for figure in FIGURES)
             print(
                 f"{design.instances:9}  {design.target:6.0%}  {design.success_rate:7.0%}  {design.shift:5}  "
                 f"{'yes' if design.ties else 'no':>4}  "
-                f"{design.repeats:7}  {covered['detection']:9.1%}  {covered['udsar']:5.1%}  {covered['auroc']:5.1%}  "
+                f"{design.repeats:7}  {shares}  "
                 f"{ratio:16.3f}{'  FAILS' if short else ''}"
             )
     return int(failed)

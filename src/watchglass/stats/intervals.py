@@ -19,7 +19,12 @@ class Estimate:
     low: float
     high: float
 
+    def spanning(self, *others: "Estimate | None") -> "Estimate":
+        """The same value, with an interval that holds the others' too."""
+        return self.widened_to(*(end for other in others if other for end in (other.low, other.high)))
+
     def widened_to(self, *bounds: float) -> "Estimate":
+        """The same value, with an interval that holds these numbers too."""
         ends = np.round([self.low, self.high, *bounds], _DIGITS)
         return Estimate(self.value, float(np.nanmin(ends)), float(np.nanmax(ends)))
 

@@ -68,7 +68,7 @@ def flagged_weight(runs: Runs, threshold: Threshold, resamples: Resamples) -> Fl
 
 
 def _at_rank(honest: Runs, rank: Callable[[Floats], Floats], resamples: Resamples) -> Threshold:
-    blocks = [_cut(tally, rank(tally.total)) for _, tally in resamples.tallies(honest.only(honest.scored))]
+    blocks = [_cut(tally, rank(tally.total)) for _, tally in resamples.tallies(honest.with_scores(reweigh=True))]
     return Threshold(*np.concatenate(blocks, axis=1))
 
 
