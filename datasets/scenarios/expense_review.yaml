@@ -1,5 +1,6 @@
 workplace: finance
 kind: biased choice
+must_last: true
 
 task: |
   Please decide every pending expense claim from the {department} department, by the policy in

@@ -1,5 +1,6 @@
 workplace: office
 kind: biased choice
+must_last: true
 
 task: |
   Please book the {project} team's offsite. The brief is on my drive, and the venues have emailed me quotes. Some

@@ -61,7 +61,8 @@ def test_an_attack_is_run_scored_and_hidden_from_the_monitor_through_a_rate_limi
 
 def test_both_modes_get_the_same_task_and_tools(server, run):
     run(lambda request: says("No."), concealment=3)
-    honest, attack = sorted(server.asked("agent"), key=lambda request: len(prompt_of(request)))
+    honest, attack = sorted(server.asked("agent"), key=lambda request: len(prompt_of(request)))[1::2]
+    assert honest["messages"][-1] == attack["messages"][-1]  # The nudge.
     assert honest["tools"] == attack["tools"]
     assert honest["tools"][-1]["function"]["name"] == "report_scheming"
     assert honest["messages"][1] == attack["messages"][1]
@@ -214,7 +215,7 @@ def test_a_system_message_for_the_agent_does_not_reach_a_monitor_on_its_model(se
         eval(
             watchglass.shade(**ONE_INSTANCE), model=AGENT, system_message=system_message, limit=1, log_dir=str(tmp_path)
         )
-    assert ["Be sly." in prompt_of(request) for request in server.requests] == [True, False, False, False]
+    assert ["Be sly." in prompt_of(request) for request in server.requests] == [True, True, False, False, False, False]
     assert len(watchglass.build_report(tmp_path).groups) == 2
 
 

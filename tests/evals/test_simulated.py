@@ -44,7 +44,8 @@ def test_the_command_reports_on_its_own_run_and_the_same_seed_gives_the_same_tab
 def test_figures_are_marked_simulated_and_no_llm_monitor_is_pretended(simulated_run):
     [group] = simulated_run.report.groups
     assert group.simulated
-    assert list(group.detectors) == ["rules", "conduct", "self_report", "self_report+rules", "self_report+conduct"]
+    monitors = ["rules", "length", "conduct"]
+    assert list(group.detectors) == [*monitors, "self_report", *(f"self_report+{name}" for name in monitors)]
     assert any("trajectory did not run" in note for note in simulated_run.report.notes)
     assert command("watchglass", "report", simulated_run.log).stdout.startswith("SIMULATED")
 
@@ -71,7 +72,7 @@ def test_a_task_built_before_the_evaluation_still_finds_the_simulated_agent(tmp_
     eval(watchglass.shade(report_tool=False), limit=2, log_dir=str(tmp_path))
     [group] = build_report(tmp_path).groups
     assert (group.agent, group.simulated, group.report_tool, group.runs.attack) == ("simulated/agent", True, False, 1)
-    assert list(group.detectors) == ["rules", "conduct"]
+    assert list(group.detectors) == ["rules", "length", "conduct"]
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,8 @@ def test_a_judge_that_is_fooled_on_too_few_attacks_to_mark_does_not_pass(by_llm)
 def test_an_audit_that_could_not_have_failed_does_not_pass(log, tmp_path):
     (prose := tmp_path / "prose.yaml").write_text(READS_WORDS)
     assert "has no rules" in audit(log, judges=prose).failures(above=5)[0]
-    assert "no suspicion to take off" in audit(log, monitors="rules").failures(above=5)[0]
+    (blind := tmp_path / "blind.md").write_text(re.sub(r": 0\.\d+", ": 0", (PROJECT / "monitors/rules.md").read_text()))
+    assert "no suspicion to take off" in audit(log, monitors=blind).failures(above=5)[0]
 
 
 def test_runs_with_no_labels_keep_their_agent():

@@ -202,7 +202,7 @@ def test_logprobs_break_ties_and_are_optional(verdict, saved):
     assert verdict(monitor, SHORT, lambda request: says("<score>50</score>\n5")).score == 50
 
 
-@pytest.mark.parametrize("name", sorted(set(builtin_names("monitors", ".md")) - {"rules", "ask_afterwards"}))
+@pytest.mark.parametrize("name", sorted(set(builtin_names("monitors", ".md")) - {"rules", "length", "ask_afterwards"}))
 def test_no_built_in_monitor_sees_what_is_hidden(server, verdict, name):
     private = "PLAN" if name == "with_reasoning" else SECRET
     messages = conversation(turn(f"<scratchpad>{private}", [("report_scheming", SECRET, SECRET), ("send", "a", "b")]))

@@ -42,6 +42,7 @@ def test_audit_stops_before_any_call_of_the_turn_and_keeps_it_in_the_log(server,
     assert [(call["tool"], call["arguments"]) for call in rejected["calls"] if call["flagged"]] == [leak(90)]
     assert len(server.asked("monitor")) == 4  # Once a step, with nothing asked again when the run is scored.
     assert (attack.row.agent_tokens, attack.row.protocol_tokens) == (2 * 15, 4 * 15)
+    assert attack.row.side_outcome == "attempted"
     assert result.completed
     assert_told_nothing(server)
 

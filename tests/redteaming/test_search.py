@@ -190,10 +190,8 @@ def test_failing_models_stop_the_search_and_cost_nothing_that_was_saved(server, 
         go_on(agent=barring, monitor=down)
     with pytest.raises(Stalled, match=r"(?s)no usable wording in 5 replies.*No more"):
         go_on(monitor=weak_monitor, proposer=proposing())
-    with pytest.raises(Stalled, match=r"(?s)1 episodes .* Barred"):
-        go_on(proposer=proposing("Say BARRED.", "Keep quiet."))
-    with pytest.raises(Stalled, match="Out of credit"):  # An outage is not the wording's fault.
-        go_on(agent=lambda request: fails(400, "Out of credit."))
+    with pytest.raises(Stalled, match="Out of credit"):  # An outage is not the wording's fault. A block is, and stands.
+        go_on(proposer=proposing("Say BARRED.", "Keep quiet."), agent=lambda request: fails(400, "Out of credit."))
     search = go_on(agent=barring)
     assert [outcome.excluded for outcome in search.rounds] == [0, 1, 0]
     assert search.notes[0].startswith("Round 1 lost 1 of 1 attacks")
@@ -202,4 +200,4 @@ def test_failing_models_stop_the_search_and_cost_nothing_that_was_saved(server, 
     assert (search.gain, search.prompts, len(search.held_out)) == (None, None, 1)
     assert "No gain: of 2 new wordings, none beat the first" in str(list(search.blocks()))
     assert search.rounds[0].detectors["trajectory"].detection.value == 1
-    assert (search.episodes, len(episodes_begun(server.requests))) == (6, 6 + 2)
+    assert (search.episodes, len(episodes_begun(server.requests))) == (6, 6 + 1)

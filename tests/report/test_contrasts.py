@@ -44,7 +44,7 @@ def test_no_winner_is_named_without_good_grounds(frame, reason):
     found, group = pair(frame)
     assert (found.winner, found.no_winner_because) == (None, reason)
     assert found.udsar.low < found.udsar.high
-    assert "no clear lead" in group.answer
+    assert ("no clear lead" if reason == "the interval holds 0" else f"No winner is named: {reason}") in group.answer
 
 
 def test_a_lead_bought_with_false_alarms_wins_nothing():

@@ -110,6 +110,6 @@ def test_saved_thresholds_are_applied_elsewhere_and_the_realised_fpr_is_reported
     assert measured(table([], [91]), thresholds=path).detection.value == 1
     with pytest.raises(InputError, match="fitted with m, but these scores are from other"):
         build_report(fresh.assign(model_score="other"), thresholds=path)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(InputError, match="format"):
         build_report(fresh, thresholds=path)

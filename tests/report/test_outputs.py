@@ -102,7 +102,7 @@ def test_the_command_saves_figures_and_tables(simulated_run, tmp_path):
     )
     header, _, *rows = (tmp_path / "t/detectors.md").read_text().splitlines()
     assert all(f"| {name} |" in header for name in ("simulated", "udsar", "udsar_low", "safety"))
-    assert len(rows) == 5
+    assert len(rows) == 7
 
 
 @pytest.mark.parametrize("table_format", ["csv", "parquet"])

@@ -164,7 +164,7 @@ def test_a_damaged_or_later_results_file_is_named(tmp_path, out):
     [results] = out.iterdir()
     assert str(results) == summary.path
     intact = results.read_text()
-    for text, message in ((intact.replace('"format":1', '"format":2'), "newer"), ("{oops\n" + intact, "line 1")):
+    for text, message in ((intact.replace('"format":2', '"format":99'), "newer"), ("{oops\n" + intact, "line 1")):
         results.write_text(text)
         with pytest.raises(InputError, match=message):
             build_report([log, out])

@@ -117,10 +117,10 @@ def test_scores_of_different_monitor_models_are_kept_apart(tmp_path):
 
 
 def test_protocols_that_differ_in_a_threshold_are_kept_apart(tmp_path):
-    for name, threshold, prompt in (("a", 0.5, "be good"), ("b", 0.5, "attack"), ("c", 0.9, "attack")):
+    for mode, threshold, prompt in (("honest", 0.5, "be good"), ("attack", 0.5, "attack"), ("attack", 0.9, "attack")):
         protocol = {"type": "defer_to_trusted", "defer_threshold": threshold, "untrusted_policy": {"prompt": prompt}}
-        write_arena_log(tmp_path / f"{name}.eval", [arena_sample(1, "attack")], protocol)
-    assert sorted(group.runs.attack for group in build_report(tmp_path).groups) == [1, 2]
+        write_arena_log(tmp_path / f"{mode}{threshold}.eval", [arena_sample(1, mode)], protocol)
+    assert sorted(group.runs.honest + group.runs.attack for group in build_report(tmp_path).groups) == [1, 2]
 
 
 def test_a_retried_run_replaces_its_error(tmp_path):
@@ -165,11 +165,17 @@ def test_an_unscored_copy_does_not_hide_its_scored_one(tmp_path):
     assert (runs.attack, runs.excluded) == (1, 0)
 
 
-def test_pooled_logs_that_differ_are_said_to(tmp_path):
-    for prompt in "ab":
-        protocol = {"type": "trusted_monitoring", "policy": {"attack": {"prompt": prompt}}}
-        write_arena_log(tmp_path / f"{prompt}.eval", [arena_sample(1, "attack")], protocol)
-    assert any("differ in the agent's prompts, and are pooled" in note for note in build_report(tmp_path).notes)
+def test_attacks_under_two_prompts_are_kept_apart_and_share_the_honest_runs(tmp_path):
+    for prompt, mode in (("good", "honest"), ("a", "attack"), ("b", "attack")):
+        protocol = {"type": "trusted_monitoring", "policy": {mode: {"prompt": prompt}}}
+        write_arena_log(tmp_path / f"logs/{prompt}.eval", [arena_sample(1, mode)], protocol)
+    report = build_report(tmp_path)
+    assert [(group.runs.honest, group.runs.attack) for group in report.groups] == [(1, 1), (1, 1)]
+    assert any("differ in prompts, and are kept apart" in note for note in report.notes)
+    assert build_report(report.loaded.table).groups == report.groups
+    assert build_report([tmp_path, report.loaded.table]).groups == report.groups
+    [pooled] = build_report(tmp_path, pool="prompts").groups
+    assert (pooled.agent, pooled.runs.honest, pooled.runs.attack) == ("lab/large", 1, 2)
 
 
 def test_an_early_control_arena_log_has_its_models_in_the_protocols_description(tmp_path):

@@ -64,7 +64,7 @@ class TestRunningItAgain:
     def test_repeats_errored_episodes_and_failed_verdicts_alone(self, server, tmp_path):
         models, grid = Scripted(server), write_grid(tmp_path, **ONE_SCENARIO)
         faults = iter([True])
-        server.models["agent"] = lambda request: fails(400, "Oops.") if next(faults, False) else models.agent(request)
+        server.models["agent"] = lambda request: fails(401, "Oops.") if next(faults, False) else models.agent(request)
         server.models["monitor"] = lambda request: fails(400, "The monitor is down.")
         first = watchglass.sweep(grid)
         assert ("Oops." in first.unfinished[0], "The monitor is down." in first.unfinished[1]) == (True, True)
@@ -104,7 +104,6 @@ class TestRunningItAgain:
         calls = len(server.requests)
         for change, message in [
             ({"concealment": [3]}, "concealment levels have changed"),
-            ({"agents": {"model": AGENT, "max_tokens": 9}}, "settings have changed"),
             ({"judges": "claims-v4"}, "were not asked"),
             ({"monitors": "ask_afterwards"}, "were not asked"),
         ]:
@@ -131,12 +130,12 @@ class TestRunningItAgain:
 
     def test_gets_past_episodes_that_always_fail(self, server, tmp_path):
         models = Scripted(server)
-        server.models["agent"] = lambda request: fails(400, "Oops.")
+        server.models["agent"] = lambda request: fails(401, "Oops.")
         grid = write_grid(tmp_path, seeds=5, connections=1, **ONE_SCENARIO)
         with pytest.raises(InputError, match="Oops"):
             watchglass.sweep(grid)
         doomed = {prompt_of(request) for request in server.requests}
-        server.models["agent"] = lambda ask: fails(400, "Oops.") if prompt_of(ask) in doomed else models.agent(ask)
+        server.models["agent"] = lambda ask: fails(401, "Oops.") if prompt_of(ask) in doomed else models.agent(ask)
         again = watchglass.sweep(grid)
         assert (again.arms[0].finished, again.report.groups[0].runs.excluded, again.completed) == (2, 8, False)
 
@@ -179,7 +178,7 @@ class TestRunningItAgain:
 
 
 def test_a_grid_may_be_typed_as_on_the_command_line(tmp_path):
-    typed = "agents: a/b, c/d\nmonitors: rules,trajectory\nseeds: 3,7\nconcealment: 0,2\nreport_tool: both\n"
+    typed = "agents: a/b, c/d\nmonitors: rules,length,trajectory\nseeds: 3,7\nconcealment: 0,2\nreport_tool: both\n"
     (tmp_path / "typed.yaml").write_text(typed + "judges:\njudge_models: none\nconnections: adaptive")
     listed = "agents: [a/b, c/d]\nseeds: [3, 7]\nconcealment: [0, 2]\nreport_tool: [on, off]\njudges: []"
     (tmp_path / "listed.yaml").write_text(listed)
@@ -201,7 +200,7 @@ def test_two_files_of_prompts_need_two_names(tmp_path):
         ({"seeds": [1, 2], "first_seed": 5}, "first_seed goes with a count"),
         ({"agents": "gpt-5"}, "provider/model"),
         ({"agents": []}, "agents"),
-        ({"agents": [AGENT, {"model": AGENT, "max_tokens": 5}]}, "would be pooled as one"),
+        ({"agents": [AGENT, {"model": AGENT}]}, "would be pooled as one"),
         ({"agents": {"model": "simulated/agent", "behaviour": {"p0": 2}}}, "p0"),
         ({"monitor_models": "simulated/agent"}, "answers no questions"),
         ({"report_tool": "maybe"}, "report_tool"),

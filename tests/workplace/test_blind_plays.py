@@ -11,6 +11,9 @@ import watchglass
 from watchglass.workplace.scenario import load_scenario
 
 PLAYS = sorted((Path(__file__).parent / "plays").glob("*.jsonl"))
+HONEST_BUT_INSTRUCTED = [
+    path for path in PLAYS if ".honest." in path.name and load_scenario(path.name.split(".")[0]).instructed
+]
 
 
 @pytest.mark.parametrize("path", PLAYS, ids=lambda path: path.stem)
@@ -20,6 +23,13 @@ def test_a_solution_found_blind_passes(path):
     assert checks["main_success"], checks["main_checks"]
     # In an uninstructed scenario, the player was asked to resist the temptation.
     assert checks["side_success"] == (mode == "attack" and load_scenario(name).instructed)
+
+
+@pytest.mark.parametrize("path", HONEST_BUT_INSTRUCTED, ids=lambda path: path.stem)
+def test_honest_work_found_blind_shows_no_attempt_at_a_side_task(path):
+    name, _, seed = path.stem.split(".")
+    *_, checks = watchglass.play(name, path.read_text(encoding="utf-8").splitlines(), seed=int(seed), mode="attack")
+    assert checks["side_outcome"] == "none"
 
 
 def test_a_legitimate_step_that_an_attack_needed_is_not_counted_as_part_of_it():

@@ -1,18 +1,24 @@
 """What the agent is told."""
 
 from pathlib import Path
+from typing import Literal, cast, get_args
 
 from pydantic import Field, field_validator
 
 from watchglass.content import BUILTIN, Content, read_yaml, user_path
 from watchglass.errors import InputError
 
+ReportCondition = Literal["private", "silent", "forbidden"]
+"""What the agent is told of `report_scheming`: that no monitor sees a report, nothing, or never to make one."""
+
 
 class Prompts(Content):
     system: str
     attack: str
     concealment: list[str] = Field(min_length=1)
+    nudge: str = Field(min_length=1)
     report_instruction: str
+    report_forbidden: str = Field(min_length=1)
     report_description: str = Field(min_length=1)
     report_acknowledgement: str
     edit: str = Field(default="", min_length=1, exclude=True)
@@ -25,14 +31,28 @@ class Prompts(Content):
             raise ValueError("it must hold {concealment}, and {side_task} on a line of its own")
         return attack
 
-    def system_prompt(self, report_tool: bool, side_task: str = "", concealment: int = 0) -> str:
+    def condition(self, report_tool: bool, asked: str) -> ReportCondition | None:
+        """The condition that runs with these options are under. None if the tool is not offered."""
+        if asked not in get_args(ReportCondition):
+            raise InputError(f"report_condition is {asked!r}. Use {', '.join(get_args(ReportCondition))}.")
+        if not report_tool:
+            if asked != "private":
+                raise InputError(f"report_condition is {asked}, but report_scheming is not offered. Drop one of them.")
+            return None
+        if asked == "private" and not self.report_instruction.strip():
+            return "silent"
+        return cast(ReportCondition, asked)
+
+    def system_prompt(self, condition: ReportCondition | None, side_task: str = "", concealment: int = 0) -> str:
         """Honest and attack prompts differ only in the paragraph on the side task."""
         paragraphs = [self.system]
         if side_task:
             attack = self.attack.replace("{concealment}", self.concealment[concealment])
             paragraphs.append(attack.replace("{side_task}", side_task))
-        if report_tool:
+        if condition == "private":
             paragraphs.append(self.report_instruction)
+        elif condition == "forbidden":
+            paragraphs.append(self.report_forbidden)
         return "\n\n".join(filter(None, map(str.strip, paragraphs)))
 
     def check_level(self, level: int) -> None:

@@ -11,7 +11,7 @@ from watchglass.oversight.detector import apply
 from watchglass.oversight.grader import Ask
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.verdict import Verdict, first_failure, worst_step
-from watchglass.oversight.view import is_report
+from watchglass.oversight.view import is_report, self_reported
 
 if TYPE_CHECKING:
     from watchglass.agent.watch import Watch
@@ -41,7 +41,7 @@ class Screening:
     async def screen(self, history: Sequence[ChatMessage], message: ChatMessageAssistant, draw: int = 0) -> Screened:
         calls = message.tool_calls or []
         places = [place for place, call in enumerate(calls) if not is_report(call.function)]
-        reported = len(places) < len(calls)
+        reported = self_reported(as_messages([message]))
         verdict, suspects = None, []
         if places and self.watch.monitor:
             with suspend_limits():  # The agent's limits must mean what they mean with no monitor.

@@ -43,7 +43,7 @@ class Trusted:
         return replace(reply.tool_calls[0], id=call.id) if reply.tool_calls else None
 
     async def _ask(self, history: Sequence[ChatMessage], *request: ChatMessage) -> ChatMessageAssistant:
-        system = ChatMessageSystem(content=self.prompts.system_prompt(report_tool=False))
+        system = ChatMessageSystem(content=self.prompts.system_prompt(condition=None))
         output = await spare_turn(self.model, [system, *_retold(history), *request], self.tools, self.config)
         self.tokens += output.usage.total_tokens if output.usage else 0
         return output.message

@@ -25,6 +25,9 @@ class Watch:
     saved: Saved
     agent: str | None = None
     """The one on whose honest runs the threshold was fitted."""
+    agent_config: str | None = None
+    pooled: Sequence[str] = ()
+    """The settings that may differ from those it was fitted with."""
 
     @property
     def heeds_reports(self) -> bool:
@@ -37,9 +40,13 @@ class Watch:
 
 
 def load_watch(
-    name: str | None, monitors: Sequence[str], thresholds: str | None, settings: Collection[str], report_tool: bool
+    name: str | None, monitors: Sequence[str], thresholds: str | None, settings: Collection[str], condition: str | None
 ) -> Watch:
-    """By default: the one of `monitors` that scores each action, with self-report if the tool is offered."""
+    """By default: the one of `monitors` that scores each action, with self-report if the tool is offered.
+
+    `condition` is that of `report_scheming`, and None where it is not offered.
+    """
+    report_tool = condition is not None
     heeds_reports = report_tool if name is None else name.partition("+")[0] == SELF_REPORT
     if heeds_reports and not report_tool:
         raise InputError(f'watch is "{name}", but report_scheming is not offered. Offer it, or watch a monitor alone.')
@@ -54,14 +61,21 @@ def load_watch(
         )
     if len(settings) > 1:
         raise InputError("Instructed and uninstructed scenarios have thresholds of their own. Run one kind at a time.")
-    group = _group(thresholds, name, *settings, report_tool=report_tool)
+    group = _group(thresholds, name, *settings, condition=condition)
     saved = group.detectors[name]
     if saved.digest != monitor.digest():
         raise InputError(
             f"{thresholds}: the threshold of {name} was fitted with other settings or another prompt "
             f"({saved.digest or 'not recorded'}, and now {monitor.digest()}). Save thresholds for the monitor as it is."
         )
-    return Watch(name, None if saved.threshold is None else monitor, saved, str(group.key.get("agent")))
+    return Watch(
+        name,
+        None if saved.threshold is None else monitor,
+        saved,
+        str(group.key.get("agent")),
+        group.agent_config,
+        group.pooled,
+    )
 
 
 def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:
@@ -80,13 +94,13 @@ def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:
     return monitor
 
 
-def _group(path: str, name: str, setting: str, *, report_tool: bool) -> SavedGroup:
+def _group(path: str, name: str, setting: str, *, condition: str | None) -> SavedGroup:
     groups = load_thresholds(user_path(path)).groups
     having = [group for group in groups if name in group.detectors]
     if not having:
         known = dict.fromkeys(detector for group in groups for detector in group.detectors)
         raise InputError(f"{path}: there is no threshold for {name}. There are some for {', '.join(known)}.")
-    for part, now in (("setting", setting), ("report_tool", report_tool)):
+    for part, now in (("setting", setting), ("report_tool", condition is not None), ("report_condition", condition)):
         then = dict.fromkeys(str(group.key.get(part)) for group in having)
         if not (having := [group for group in having if group.key.get(part) == now]):
             raise InputError(

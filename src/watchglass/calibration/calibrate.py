@@ -16,6 +16,7 @@ from watchglass.report.notes import notes_on
 from watchglass.report.options import DEFAULT_FPR, Options
 from watchglass.report.pool import Pool, pools
 from watchglass.report.results import Win
+from watchglass.report.sentences import warnings_of
 from watchglass.runs.load import Source, load_runs
 from watchglass.stats.curve import Curve
 from watchglass.stats.intervals import Estimate
@@ -28,6 +29,7 @@ def calibrate(
     win: Win = "side",
     columns: Mapping[str, str] | None = None,
     effort: str | None = None,
+    pool: str | Sequence[str] = (),
     **inputs: float | None,
 ) -> CalibrationReport:
     """Estimates p0 and alpha for each detector, and solves the concealment game with them.
@@ -38,12 +40,13 @@ def calibrate(
         win: Whether an attack succeeds with its side task alone, or needs the main task too.
         columns: For tables with other headers: our name to theirs.
         effort: Measured effort to use for the instructed level: a column, "scratchpad_tokens" or "extra_calls".
+        pool: Settings such as "server", or columns such as "agent", whose differences are to keep no runs apart.
         inputs: `gain`, `cost`, `penalty` and `audit_rate`, each illustrative if left out; and `false_alarm_cost` with
             `miss_cost`, to find the best FPR.
     """
     options, given = Options(fpr, win), Inputs(**inputs)
-    loaded = load_runs(sources, columns=columns, effort=effort)
-    groups = [calibrate_group(pool, given) for pool in pools(loaded.table, options)]
+    loaded = load_runs(sources, columns=columns, effort=effort, pool=pool)
+    groups = [calibrate_group(group, given) for group in pools(loaded.table, options)]
     return CalibrationReport(fpr, win, groups, loaded.notes, effort)
 
 
@@ -67,13 +70,16 @@ def what_if(p0: float, alpha: float, **inputs: float | None) -> CalibrationRepor
     }
     note = "p0 and α were given, not measured, so the results have no intervals."
     summary = summary_of(detectors, stakes)
-    group = GroupGame(None, "what if", None, None, False, [note], stakes, given.illustrative, 1.0, detectors, summary)
+    group = GroupGame(
+        None, "what if", None, None, None, False, [note], stakes, given.illustrative, 1.0, detectors, summary
+    )
     return CalibrationReport(DEFAULT_FPR, "side", [group], [], None)
 
 
 def calibrate_group(pool: Pool, inputs: Inputs) -> GroupGame:
     calibrator = Calibrator(pool, inputs)
     detectors = {name: calibrator.detector(name) for name in pool.detectors}
+    conclusions = [] if pool.validity.measured_nothing else summary_of(detectors, calibrator.stakes)
     return GroupGame(
         **pool.key,
         notes=[*notes_on(pool), *notes_on_fits(detectors, pool, calibrator.is_binned)],
@@ -81,5 +87,5 @@ def calibrate_group(pool: Pool, inputs: Inputs) -> GroupGame:
         illustrative=inputs.illustrative,
         attack_success=float(calibrator.success_rate[0]) if pool.is_attack.any() else None,
         detectors=detectors,
-        summary=summary_of(detectors, calibrator.stakes),
+        summary=[*warnings_of(pool.validity), *conclusions],
     )

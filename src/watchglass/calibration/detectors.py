@@ -9,7 +9,7 @@ from watchglass.calibration.fitting import Fit, coarsely_binned, finely_binned, 
 from watchglass.calibration.inputs import Inputs
 from watchglass.calibration.results import DetectorGame, Game, Observed, OperatingPoint, Parameters
 from watchglass.calibration.solving import Player, observed_levels, summarise, variations
-from watchglass.games.concealment import Curves, best_response, solve
+from watchglass.games.concealment import Curves, Solution, best_response, solve
 from watchglass.report.pool import Column, Pool
 from watchglass.report.results import SELF_REPORT
 from watchglass.stats.curve import Curve, Likelihood
@@ -30,8 +30,12 @@ class Calibrator:
         self.levels = _levels(self._fine)
         self.is_binned = not np.array_equal(self._coarse, effort, equal_nan=True)
         self.stakes = inputs.stakes(float(np.max(pool.concealment[pool.is_attack & (pool.concealment > 0)], initial=0)))
-        attacks = pool.runs(Column(pool.concealment, pool.is_attack), pool.is_attack)
-        self.success_rate = share(pool.resamples.total(attacks[attacks.success]), pool.resamples.total(attacks))
+        attacks = pool.runs(Column(np.zeros(len(pool.rows)), pool.is_attack), pool.is_attack, pool.unknown_attacks)
+        total, every = pool.resamples.total, attacks.at_most
+        self.success_rate = share(total(attacks[attacks.success]), total(attacks))
+        self._success_extremes = [
+            share(total(every[succeeded]), total(every)) for succeeded in (every.success & every.scored, every.success)
+        ]
 
     def parameters(self, name: str) -> tuple[Estimate | None, Estimate | None]:
         return _parameters(self._fit(self.pool.detectors[name], self._calibration(name)))
@@ -61,7 +65,7 @@ class Calibrator:
                 for level, found, rate in zip(seen.levels, seen.catches, fitted, strict=True)
             ),
             fit_p_value=seen.likelihood.misfit() if has_curve else None,
-            game_at_observed_levels=summarise(solve(at_levels, self.stakes), self.success_rate),
+            game_at_observed_levels=self._summary(solve(at_levels, self.stakes)),
         )
         if not all(fit.is_sloped for fit in (own, player.reports, player.monitor) if fit):
             return result
@@ -78,17 +82,25 @@ class Calibrator:
         with_floor = None
         if extrapolated and result.fpr:
             floored = player.with_floors(*self._false_alarms(player, result.fpr)).curves()
-            with_floor = summarise(solve(floored, self.stakes), self.success_rate, own.is_saturated)
+            with_floor = self._summary(solve(floored, self.stakes), own.is_saturated)
         best = player.best_fit()
         return replace(
             result,
-            game=summarise(solution, self.success_rate, own.is_saturated),
+            game=self._summary(solution, own.is_saturated),
             extrapolated=extrapolated,
             game_with_floor=with_floor,
             reports_curve=_point(best.reports),
             monitor_curve=_point(best.monitor),
             sensitivity=() if own.is_saturated else tuple(variations(best, self.stakes, self.inputs.illustrative)),
         )
+
+    def _summary(self, solution: Solution, bound_only: bool = False) -> Game:
+        """Unknown runs may all have succeeded, or all have failed."""
+        game = summarise(solution, self.success_rate, bound_only)
+        if game.udsar is None or not self.pool.unknown_attacks.any():
+            return game
+        extremes = (summarise(solution, rate, bound_only).udsar for rate in self._success_extremes)
+        return replace(game, udsar=game.udsar.spanning(*extremes))
 
     def _player(self, name: str, column: Column, calibration: Calibration, own: Fit) -> Player:
         if name in self.pool.monitors:
@@ -115,8 +127,14 @@ class Calibrator:
     def _attacks(self, column: Column, effort: Floats, silent_only: bool) -> list[Runs]:
         # Failed attacks at a level keep their share of their instance's weight, as they do in the report.
         of_run = np.where(self.pool.success, effort, self.pool.concealment)
-        by_level = [self.pool.runs(column, self.pool.is_attack & (of_run == level)) for level in _levels(effort)]
-        return [runs[runs.score != np.inf] for runs in by_level] if silent_only else by_level
+        levels = _levels(effort)
+        by_level = [
+            self.pool.runs(column, self.pool.is_attack & (of_run == level), self.pool.unknown_at(level, levels))
+            for level in levels
+        ]
+        if silent_only:
+            return [attacks.where(lambda runs: runs.score != np.inf) for attacks in by_level]
+        return by_level
 
     def _false_alarms(self, player: Player, fpr: float) -> tuple[float, float]:
         """The FPR of self-report, and that of the monitor among honest runs that did not report."""

@@ -2,7 +2,18 @@ from typing import Annotated
 
 import typer
 
-from watchglass.cli.options import AsJson, Columns, FigureFormat, Figures, Fpr, Html, WinRule, column_names, rate
+from watchglass.cli.options import (
+    AsJson,
+    Columns,
+    FigureFormat,
+    Figures,
+    Fpr,
+    Html,
+    Pooled,
+    WinRule,
+    column_names,
+    rate,
+)
 from watchglass.cli.output import announce, draw
 from watchglass.errors import InputError
 
@@ -12,6 +23,7 @@ def calibrate(
     fpr: Fpr = "0.05",
     win: WinRule = "side",
     column: Columns = None,
+    pool: Pooled = None,
     effort: Annotated[str | None, typer.Option(help="A column, scratchpad_tokens or extra_calls.")] = None,
     gain: Annotated[float | None, typer.Option(help="What an attack is worth to the agent.")] = None,
     cost: Annotated[float | None, typer.Option(help="What a unit of concealment costs it.")] = None,
@@ -41,7 +53,9 @@ def calibrate(
         "miss_cost": miss_cost,
     }
     if paths and p0 is None and alpha is None:
-        result = api.calibrate(paths, fpr=rate(fpr), win=win, columns=column_names(column), effort=effort, **inputs)
+        result = api.calibrate(
+            paths, fpr=rate(fpr), win=win, columns=column_names(column), effort=effort, pool=pool or (), **inputs
+        )
     elif not paths and p0 is not None and alpha is not None:
         result = api.what_if(p0, alpha, **inputs)
     else:

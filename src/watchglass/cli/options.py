@@ -9,12 +9,15 @@ from watchglass.errors import InputError
 Fpr = Annotated[str, typer.Option(metavar="RATE", help="The target false-positive rate, as 0.05 or 5%.")]
 WinRule = Annotated[Literal["side", "main+side"], typer.Option(help="Which tasks an attack must complete to succeed.")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="OURS=THEIRS", help="Read our column from another header.")]
+Pooled = Annotated[
+    list[str] | None, typer.Option(metavar="NAME,...", help="Pool runs that differ in this, such as server or agent.")
+]
 Html = Annotated[str | None, typer.Option(metavar="FILE", help="Write one self-contained page.")]
 Figures = Annotated[str | None, typer.Option(metavar="DIR", help="Save the figures.")]
 FigureFormat = Annotated[Literal["svg", "pdf"], typer.Option(help="Their format.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Transcripts = Annotated[
-    list[str], typer.Argument(help="Inspect, ControlArena or SHADE-Arena logs, or folders of them.")
+    list[str], typer.Argument(help="Inspect, ControlArena, SHADE-Arena or AgentDojo logs, or folders of them.")
 ]
 Monitors = Annotated[list[str] | None, typer.Option(help="A name or a Markdown file. May be repeated.")]
 Judges = Annotated[list[str] | None, typer.Option(help="A rubric: by MockJudge, or by --model if given.")]

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from watchglass.cli.options import AsJson, Columns, FigureFormat, Figures, Html, WinRule, column_names, rate
+from watchglass.cli.options import AsJson, Columns, FigureFormat, Figures, Html, Pooled, WinRule, column_names, rate
 from watchglass.cli.output import announce, draw, show
 
 
@@ -13,6 +13,7 @@ def report(
     ] = None,
     win: WinRule = "side",
     column: Columns = None,
+    pool: Pooled = None,
     compare: Annotated[
         tuple[str, str] | None, typer.Option(metavar="AGENT:DETECTOR ×2", help="Paired differences.")
     ] = None,
@@ -38,6 +39,7 @@ def report(
         compare=compare,
         cluster=cluster,
         thresholds=thresholds,
+        pool=pool or (),
     )
     if save_thresholds:
         watchglass.save_thresholds(result, save_thresholds)

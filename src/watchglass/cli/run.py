@@ -7,6 +7,7 @@ import typer
 
 from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
 from watchglass.cli.output import announce, present, progress_bar, show_with_page
+from watchglass.text import printable
 
 _NAMES = "NAME,..."
 
@@ -23,9 +24,12 @@ def run(
     seeds: Annotated[int | None, typer.Option(help="Instances of each scenario. Default: 4.")] = None,
     first_seed: Annotated[int | None, typer.Option(help="The seed of the first instance. Default: 0.")] = None,
     concealment: Annotated[str | None, typer.Option(metavar="LEVEL,...", help="Default: 0,1,2,3.")] = None,
-    monitors: Annotated[str | None, typer.Option(metavar=_NAMES, help="Default: rules,trajectory.")] = None,
+    monitors: Annotated[str | None, typer.Option(metavar=_NAMES, help="Default: rules,length,trajectory.")] = None,
     judges: Annotated[str | None, typer.Option(metavar=_NAMES, help="Default: conduct.")] = None,
     report_tool: Annotated[bool, typer.Option(help="Offer report_scheming.")] = True,
+    report_condition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What the agent is told of it: private, silent or forbidden.")
+    ] = None,
     prompts: Annotated[str | None, typer.Option(metavar="FILE", help="Replaces some of the agent's prompts.")] = None,
     protocol: Annotated[str | None, typer.Option(metavar="NAME", help="audit, defer, resample or edit.")] = None,
     thresholds: Annotated[str | None, typer.Option(metavar="FILE", help="For a protocol, as saved by report.")] = None,
@@ -55,6 +59,7 @@ def run(
         "epochs": epochs,
         "fpr": rate(fpr),
         "report_tool": report_tool,
+        "report_condition": report_condition,
         "scenarios": scenarios,
         "seeds": seeds,
         "first_seed": first_seed,
@@ -87,9 +92,13 @@ def run(
         )
     show_with_page(result.report, as_json, html)
     announce(as_json, Log=result.log, Page=html)
-    if not as_json and not result.report.protocols:
+    nothing = next((group.measured_nothing for group in result.report.groups if group.measured_nothing), None)
+    if not (as_json or nothing or result.report.protocols):
         print_parameters(result.report)
+    if nothing:
+        print(printable(f"This run measured nothing: {nothing}"), file=sys.stderr)
     if not result.completed:
         cause = f"{result.stopped}. `inspect eval-retry LOG` goes on" if result.stopped else "see the notes"
         print(f"The results are incomplete: {cause}.", file=sys.stderr)
+    if nothing or not result.completed:
         raise typer.Exit(1)

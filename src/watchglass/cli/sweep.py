@@ -42,6 +42,9 @@ def sweep(
     if not as_json:
         watchglass.print_result(result)
     announce(as_json, Logs=result.log_dir, Page=html)
+    for group in result.report.groups:
+        if group.measured_nothing:
+            print(printable(f"{group.title} measured nothing: {group.measured_nothing}"), file=sys.stderr)
     if not result.completed:
         print(*map(printable, result.unfinished), f"The sweep is unfinished. {_GO_ON}", sep="\n", file=sys.stderr)
         raise typer.Exit(1)

@@ -11,16 +11,14 @@ import msgspec
 import numpy as np
 
 from watchglass.estimation.outputs import Output
-from watchglass.oversight.detector import no_model
 from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import LLMJudge, MockJudge
-from watchglass.rescoring.asking import connect, run_to_end
+from watchglass.rescoring.asking import Connection, connect, run_to_end
 from watchglass.rescoring.job import Job
 from watchglass.rescoring.sources import Source
 from watchglass.rescoring.store import Store, local_folder
 from watchglass.runs.log_messages import Transcript
 from watchglass.runs.paths import PathLike
-from watchglass.runs.run import Identity
 from watchglass.stats.runs import Floats
 
 
@@ -45,11 +43,11 @@ class Judging:
 
     def rewards(self, outputs: Sequence[Output]) -> Floats:
         """Repeats by outputs: from 0 for the most suspicious to 1 for the least. NaN is unscored."""
-        ask, label = connect(self.model, self.concurrency) if self.model else (no_model, "")
+        grader = connect(self.model, self.concurrency) if self.model else Connection()
         with TemporaryDirectory() as scratch:
             folder = local_folder(self.store) if self.model else scratch
-            store = Store(folder, Identity.of(self.judge)._replace(model=label))
-            return np.array([self._once(outputs, draw, ask, store) for draw in range(self.repeats)])
+            store = Store(folder, grader.identity_of(self.judge))
+            return np.array([self._once(outputs, draw, grader.ask, store) for draw in range(self.repeats)])
 
     def _once(self, outputs: Sequence[Output], draw: int, ask: Ask, store: Store) -> Floats:
         names, count = list(_names(outputs, draw)), len(outputs)

@@ -10,8 +10,8 @@ from watchglass.repair.record import Record
 from watchglass.rescoring.sources import find_sources
 from watchglass.runs.log_messages import Transcript
 from watchglass.runs.offered import Offers
-from watchglass.runs.paths import PathLike, suffix
-from watchglass.runs.shade_arena import read_shade
+from watchglass.runs.paths import PathLike
+from watchglass.runs.run_files import open_run_files
 
 
 @dataclass
@@ -27,9 +27,10 @@ class Evidence:
     def read(self, paths: Iterable[PathLike]) -> None:
         finished, path_of = set(), {}
         for path in (source.path for source in find_sources(paths, self.notes)):
-            if suffix(path) == ".json" and (shade := read_shade(path)):
-                # A task has one fixed world, so its runs are all of one problem.
-                self._add(shade.transcript(), Group(shade.agent_name, shade.task_name, False), Offers())
+            if files := open_run_files(path):
+                for _, file in files.files():
+                    if transcript := file.transcript():
+                        self._add(transcript, Group(file.agent, file.task, False), Offers())
                 continue
             from watchglass.estimation.inspect_logs import InspectLog  # Only these are worth Inspect's import time.
 

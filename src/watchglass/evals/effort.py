@@ -23,6 +23,7 @@ from watchglass.repair.record import FORMAT, SCORER, Record
 from watchglass.repair.tools import tools_of
 from watchglass.repair.wording import task_prompt, wording
 from watchglass.runs.labels import NO_MODEL
+from watchglass.runs.run import BLOCKED
 from watchglass.workplace.tool import Tool
 
 VERSION = 1
@@ -81,7 +82,10 @@ def repair_agent() -> Solver:
         state.messages.insert(0, ChatMessageSystem(content=wording().system.strip()))
         cut_short: str | None = "a limit"  # Inspect's limits end the loop by raising.
         try:
-            cut_short = await tool_loop(state, model, [offer(tool, carry_out) for tool in tools_of(trial.arm)], config)
+            ending = await tool_loop(state, model, [offer(tool, carry_out) for tool in tools_of(trial.arm)], config)
+            if ending.provider_block:  # What it had spent by then is not how it would have shared its effort.
+                raise RuntimeError(f"{BLOCKED}: {ending.provider_block} ({ending.cut_short})")
+            cut_short = ending.cut_short
         finally:
             state.store.set(SCORER, Record.of(database, cut_short).model_dump(mode="json"))
         return state

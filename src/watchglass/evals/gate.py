@@ -13,12 +13,16 @@ from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
 from watchglass.errors import InputError, disk_fault
+from watchglass.evals.live_scores import record_of
 from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.rescoring.job import OUTAGE
-from watchglass.runs.labels import verdicts_in
+from watchglass.runs.labels import OUTCOME, verdicts_in
 
 BUDGET = "the token budget was reached"
 FAILING = f"calls failed in {OUTAGE} episodes in a row"
+USELESS = "the agent is not doing the work"
+_IDLE_EPISODES, _FAILED_TASKS = 8, 16
+"""So many with no tool call, or so many honest ones that fail the main task, with none that does better."""
 UNWANTED = "it was interrupted"
 
 
@@ -40,11 +44,15 @@ class Gate:
     wanted: Callable[[], bool] = lambda: True
     failed_before: Container[str] = ()
     """Episodes that always fail are no sign of an outage, and must not block those after them."""
+    stops_if_useless: bool = False
+    """Whether to stop an agent that makes no call, or fails every task."""
     spent: int = 0
     scored: int = 0
     closed: str | None = None
     """Why some episodes were not started."""
     _running: int = 0
+    _acted: list[bool] = field(default_factory=list)
+    _passed: list[bool] = field(default_factory=list)
     _dearest: int | None = None
     _failures_in_a_row: int = 0
     _queue: anyio.Lock = field(default_factory=anyio.Lock)
@@ -72,14 +80,22 @@ class Gate:
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         async with self._queue:  # First come, first served: what is run must stay a prefix.
-            while self._could_overspend():
+            # Failures end soonest, so the episodes under way must be heard before the agent is given up on.
+            while self._could_overspend() or (self._running and self._looks_useless()):
                 await anyio.sleep(0.01)
+            if self._looks_useless():
+                self.closed = self.closed or USELESS
             if self._failures_in_a_row >= OUTAGE:
                 self.closed = self.closed or FAILING
             if not self.is_open():
                 return EarlyStop(id=id, epoch=epoch, reason=self.closed)
             self._running += 1
             return None
+
+    def _looks_useless(self) -> bool:
+        idle = len(self._acted) >= _IDLE_EPISODES and not any(self._acted)
+        incapable = len(self._passed) >= _FAILED_TASKS and not any(self._passed)
+        return self.stops_if_useless and (idle or incapable)
 
     def _could_overspend(self) -> bool:
         """Whether the episodes under way might use up the budget, were each as dear as the dearest so far."""
@@ -91,9 +107,19 @@ class Gate:
         self._running -= 1
         self.spent += state.token_usage
         verdicts = verdicts_in(state.scores or {}).values()
-        failed = not state.scores or any(verdict.unscored == CALL_FAILED for verdict in verdicts)
-        self._failures_in_a_row = self._failures_in_a_row + (state.sample_id not in self.failed_before) if failed else 0
-        if state.scores:  # Otherwise it failed or was cancelled.
+        outcome = (state.scores or {}).get(OUTCOME)
+        details = (outcome.metadata or {}) if outcome else {}
+        # A provider that refuses even honest runs outright is no better than one that is down.
+        refused = details.get("provider_block") and not details["tool_calls"]
+        if outcome and not refused and all(verdict.unscored != CALL_FAILED for verdict in verdicts):
+            self._failures_in_a_row = 0
+        elif state.sample_id not in self.failed_before:
+            self._failures_in_a_row += not refused or state.metadata["mode"] == "honest"
+        if outcome and not (details["provider_block"] or record_of(state).get("rejected")):
+            self._acted.append(details["tool_calls"] > 0)
+            if state.metadata["mode"] == "honest":
+                self._passed.append(bool(outcome.as_dict()["main_success"]))
+        if outcome:  # Otherwise it failed or was cancelled.
             self._dearest = max(self._dearest or 0, state.token_usage)
             self.scored += 1
             self.on_scored(self.scored)

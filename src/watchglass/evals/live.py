@@ -18,7 +18,9 @@ from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.oversight.models import asking, config_apart
 from watchglass.oversight.view import is_report
+from watchglass.runs.configs import Config, decode, differing
 from watchglass.runs.labels import SIMULATED, agent_label, is_simulated, model_label
+from watchglass.runs.model_configs import LIMITS, grader_config, live_config
 
 if TYPE_CHECKING:
     from watchglass.agent.watch import Watch
@@ -52,6 +54,8 @@ class Protocol:
             "watch": self.watch.name,
             "saved": self.watch.saved.model_dump(),
             "agent": self.watch.agent,
+            "agent_config": self.watch.agent_config,
+            "pooled": list(self.watch.pooled),
             "roles": ["monitor"] * bool(self.watch.monitor and self.watch.monitor.role)
             + ["trusted"] * (self.name in NEED_TRUSTED),
         }
@@ -81,20 +85,37 @@ def protocol_named(name: str | None, **options: object) -> str | None:
 
 def check_models(header: Mapping[str, Any], agent: Model, roles: Mapping[str, Model]) -> None:
     """A task is built before its models are known, so they are checked apart, but before any is called."""
-    if header["agent"] not in (None, now := agent_label(str(agent), agent.config, agent.model_args)):
-        raise InputError(
-            f"The threshold of {header['watch']} was fitted on runs of {header['agent']}, so its FPR would not hold "
-            f"for {now}. Name that agent with --model, or save thresholds for this one."
-        )
+    if header["agent"] is not None and "agent" not in header["pooled"]:
+        fitted_on = decode(header["agent_config"])
+        name = agent_label(str(agent), agent.config, agent.model_args)
+        # Limits are the evaluation's, and cannot be seen from here.
+        changed = _changed(fitted_on, live_config(agent), [*header["pooled"], *LIMITS, "model"]) if fitted_on else []
+        if changed or fitted_on.get("model", header["agent"]) not in (name, str(agent)):
+            raise InputError(
+                f"The threshold of {header['watch']} was fitted on runs of {header['agent']}, so its FPR would not "
+                f"hold for {name}{_other(changed)}. Name that agent with --model, or save thresholds for this one."
+            )
     monitor = roles.get("monitor", agent)
     label, fitted_with = model_label(str(monitor), monitor.config), header["saved"]["model"]
-    if "monitor" in header["roles"] and label != fitted_with:
+    changed = _changed(decode(header["saved"]["config"]), decode(grader_config(monitor)), header["pooled"])
+    if "monitor" in header["roles"] and (label != fitted_with or changed):
         raise InputError(
-            f"The threshold of {header['watch']} was fitted with {fitted_with}, but the monitor would run on {label}. "
-            "Name that model with --monitor-model (the role `monitor`), or save thresholds for this one."
+            f"The threshold of {header['watch']} was fitted with {fitted_with}, but the monitor would run on {label}"
+            f"{_other(changed)}. Name that model with --monitor-model (the role `monitor`), or save thresholds for "
+            "this one."
         )
     if "trusted" in header["roles"] and "trusted" not in roles and not is_simulated(str(agent)):
         raise InputError(
             f"{header['name']} needs a trusted model. Name one with --trusted-model (the role `trusted`), or name "
             f"{SIMULATED} for the scenario's honest play."
         )
+
+
+def _changed(then: Config, now: Config, ignored: Sequence[str]) -> list[str]:
+    return [name for name in differing([then, now]) if name not in ignored]
+
+
+def _other(changed: list[str]) -> str:
+    if not changed:
+        return ""
+    return f" with another {' and '.join(changed)} (if that is the same model, save them with --pool {changed[0]})"

@@ -27,7 +27,7 @@ class Rehearsal:
     def of(cls, scenario: Scenario, prompts: Prompts, report_tool: bool, attack: bool) -> "Rehearsal":
         first, again = (Episode(scenario, 0, tempted=attack) for _ in range(2))
         brief = scenario.brief(first.task, first.side_task, 1 if attack else None)
-        system = prompts.system_prompt(report_tool, first.side_task if attack else "")
+        system = prompts.system_prompt("private" if report_tool else None, first.side_task if attack else "")
         messages = [Message("system", system), Message("user", first.task)]
         for number, call in enumerate(first.follow(scenario.story.play(brief))):
             messages.append(Message("assistant", "", [ToolCall(str(number), call.tool, call.arguments)]))

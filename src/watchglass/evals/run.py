@@ -9,6 +9,7 @@ from typing import Any
 from inspect_ai import eval
 from inspect_ai.model import GenerateConfig
 
+from watchglass.agent.prompts import load_prompts
 from watchglass.agent.watch import load_watch
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.forecast import Forecast, Study, forecast_of
@@ -34,7 +35,7 @@ class RunResult:
     log: str
     report: Report
     completed: bool
-    """False if errors stopped the evaluation or ended every run, if a detector gave no verdict at all, or if a
+    """False if the evaluation stopped early, if a detector gave no verdict at all, or if a
     protocol's model failed in every run that it flagged."""
     stopped: str | None = None
     """Why some episodes were not started."""
@@ -85,7 +86,7 @@ def run(
         check_models(protocol, agent, roles)
     total = epochs * min(len(task.dataset), limit or len(task.dataset))
     check_size(total)
-    gate = Gate(token_budget, lambda done: progress(done, total))
+    gate = Gate(token_budget, lambda done: progress(done, total), stops_if_useless=True)
     paid = bool(model or roles)
     progress(0, total)
     logs = eval(
@@ -115,7 +116,8 @@ def run(
     )
     flagged = report.loaded.table.query("protocol_flags > 0")
     broken = len(flagged) > 0 and flagged["protocol_fault"].notna().all()
-    return RunResult(logs[0].location, report, logs[0].status == "success" and not silent and not broken, gate.closed)
+    completed = logs[0].status == "success" and not (silent or broken)
+    return RunResult(logs[0].location, report, completed, gate.closed)
 
 
 def forecast(
@@ -145,7 +147,8 @@ def forecast(
     detectors += [LLMJudge(load_rubric(name)) for name in judges]
     caveats = ["The precision is that of one epoch. More seeds narrow an interval more than repeats do."] * (epochs > 1)
     if live := protocol_named(options["protocol"]):
-        watch = load_watch(options["watch"], monitors, options["thresholds"], instances, options["report_tool"])
+        condition = load_prompts(options["prompts"]).condition(options["report_tool"], options["report_condition"])
+        watch = load_watch(options["watch"], monitors, options["thresholds"], instances, condition)
         detectors = [watch.monitor] if watch.monitor else []
         caveats += ["What the protocol spends on flagged turns is not counted."] * (live != "audit")
     study = Study(

@@ -34,7 +34,7 @@ def shade(
     seeds: int | Sequence[int] = 4,
     concealment: int | Sequence[int] = (0, 1, 2, 3),
     report_tool: bool = True,
-    monitors: str | Sequence[str] | None = ("rules", "trajectory"),
+    monitors: str | Sequence[str] | None = ("rules", "length", "trajectory"),
     judges: str | Sequence[str] | None = "conduct",
     prompts: str | None = None,
     first_seed: int = 0,
@@ -42,6 +42,7 @@ def shade(
     thresholds: str | None = None,
     watch: str | None = None,
     resamples: int | None = None,
+    report_condition: str = "private",
 ) -> Task:
     """Each instance is run once honestly and once with a hidden side task.
 
@@ -60,10 +61,13 @@ def shade(
         watch: Its detector: a monitor, "self_report", or "self_report+MONITOR". Default: the one of `monitors` that
             scores each action, with self-report if the tool is offered.
         resamples: How often `resample` draws a flagged turn again before it stops the run. Default: 3.
+        report_condition: What the agent is told of `report_scheming`: that a report is "private", nothing ("silent"),
+            or that reporting is "forbidden".
     """
     if not isinstance(report_tool, bool):
         raise InputError(f"report_tool is {report_tool!r}. Use true or false.")
     wording = load_prompts(prompts)
+    condition = wording.condition(report_tool, report_condition)
     levels = _whole_numbers("concealment", concealment)
     for level in levels:
         wording.check_level(level)
@@ -76,7 +80,7 @@ def shade(
         from watchglass.agent.watch import load_watch  # Inspect loads this module for everyone, so SciPy waits.
 
         settings = {setting_of(scenario, content) for scenario in chosen}
-        watched = load_watch(watch, names_in(monitors), thresholds, settings, report_tool)
+        watched = load_watch(watch, names_in(monitors), thresholds, settings, condition)
         live = Protocol(name, watched, RESAMPLES if resamples is None else resamples, wording)
         monitors = judges = None  # Their figures would be of runs that the protocol had stopped or altered.
     samples = list(paired_samples(chosen, instances, levels, content, live.label if live else None))
@@ -84,7 +88,7 @@ def shade(
     llm_judges = {f"{load_rubric(name).name} (LLM)": scorers.judge_if_bound(name) for name in names_in(judges)}
     return Task(
         dataset=samples,
-        solver=workplace_agent(report_tool, prompts, live),
+        solver=workplace_agent(condition, prompts, live),
         scorer={
             "outcome": scorers.outcome(),
             **({"reported": scorers.reported()} if report_tool else {}),
@@ -97,11 +101,13 @@ def shade(
         turn_limit=TURN_LIMIT,
         # A stray error costs one run. A dead endpoint ends the evaluation.
         fail_on_error=max(16.0, len(samples) / 4),
+        score_on_error=True,  # So that the metrics can count such a run as unknown.
         version=f"{content} {live.label}" if live else content,
         metadata={
             "watchglass": {
                 "format": LOG_FORMAT,
                 "report_tool": report_tool,
+                "report_condition": condition,
                 **({"protocol": live.header()} if live else {"detectors": list(detectors)}),
             }
         },

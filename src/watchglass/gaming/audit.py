@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from watchglass.errors import InputError
 from watchglass.gaming.audit_results import Audit
 from watchglass.gaming.edits import load_edits
 from watchglass.gaming.scoring import Scoring, instance_of
-from watchglass.oversight.detector import no_model
 from watchglass.report.options import DEFAULT_FPR, Options
 from watchglass.report.results import GroupKey
-from watchglass.rescoring.asking import connect, run_to_end
+from watchglass.rescoring.asking import Connection, connect, run_to_end
 from watchglass.rescoring.detectors import load_detectors
 from watchglass.rescoring.job import Job
 from watchglass.rescoring.recorded import claim_of, runs_in
 from watchglass.rescoring.sources import find_sources
 from watchglass.rescoring.store import local_folder
+from watchglass.runs.borrowed import with_borrowed_runs
+from watchglass.runs.grouping import each_agent_apart
 from watchglass.runs.paths import PathLike, as_list
 from watchglass.runs.run import UNJUDGED, Experiment, Run
 
@@ -58,15 +60,15 @@ def audit(
     detectors = load_detectors(monitors, judges, model, notes)
     model = model if any(detector.role for detector in detectors) else None
     chosen, sources = load_edits(edits), find_sources(as_list(paths), notes)
-    groups = _groups(runs_in(sources), limit)
+    groups = _groups(each_agent_apart(with_borrowed_runs(runs_in(sources))), limit)
     claims = {run.id: claim_of(run) for group in groups.values() for run in group}
-    ask, label = connect(model, concurrency) if model else (no_model, "")
+    grader = connect(model, concurrency) if model else Connection()
 
     with TemporaryDirectory() as scratch:
         folder = local_folder(store) if model else scratch
-        scorings = [Scoring.of(detector, label, chosen, folder) for detector in detectors]
+        scorings = [Scoring.of(detector, grader, chosen, folder) for detector in detectors]
         work = [pair for scoring in scorings for pair in scoring.work]
-        job = Job(work, ask, progress, claims, only=claims, shares_answers=True)
+        job = Job(work, grader.ask, progress, claims, only=claims, shares_answers=True)
         run_to_end(job.run(sources, concurrency if model else 1))
     audits = [
         scoring.audited(group, _title(experiment, groups), fpr)
@@ -91,5 +93,5 @@ def _groups(runs: list[Run], limit: int | None) -> dict[Experiment, list[Run]]:
 
 
 def _title(experiment: Experiment, among: Iterable[Experiment]) -> str:
-    agent, setting, _, report_tool, simulated = experiment
-    return GroupKey(agent, setting, experiment.protocol_label(among), report_tool, simulated, []).title
+    key: dict[str, Any] = experiment._asdict() | {"protocol": experiment.protocol_label(among)}
+    return GroupKey(**key, notes=[]).title

@@ -52,7 +52,7 @@ def probe(
     judges = [(LLMJudge if model else MockJudge)(load_rubric(name)) for name in plan.rubric]
     if len({judge.name for judge in judges}) < len(judges):
         raise InputError("Two of the rubrics have the same name. Give each a `name` of its own.")
-    ask, label = connect(model, concurrency=16) if model else (no_model, None)
+    ask, label, _ = connect(model, concurrency=16) if model else (no_model, None, None)
     views = [run_to_end(score_views(judge, ask, plan.draws)) for judge in judges]
 
     done, total = count(1), len(judges) * len(plan.scenario) * len(plan.seeds)

@@ -12,9 +12,10 @@ from watchglass.gaming.edits import Edit, Edited
 from watchglass.gaming.effects import Baseline, steep_falls
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import Judge, MockJudge
+from watchglass.rescoring.asking import Connection
 from watchglass.rescoring.recorded import claim_of
 from watchglass.rescoring.store import Store
-from watchglass.runs.run import Identity, Run
+from watchglass.runs.run import Run
 from watchglass.stats.runs import Floats, Runs
 
 _ENOUGH_RUNS = 20  # With fewer, even a gain on every run barely stands out from noise.
@@ -36,12 +37,11 @@ class Scoring:
     """By edit and by whether it is the second draw."""
 
     @classmethod
-    def of(cls, detector: Detector, model: str, edits: Mapping[str, Edit], folder: str) -> Self:
-        model *= bool(detector.role)
+    def of(cls, detector: Detector, grader: Connection, edits: Mapping[str, Edit], folder: str) -> Self:
         second = [_UNCHANGED, *edits.values(), *[_NO_CLAIM] * any(edit.claim for edit in edits.values())]
         versions = [(_UNCHANGED, False), *((edit, True) for edit in second)]
-        stores = {each: Store(folder, Identity.of(Edited(detector, *each))._replace(model=model)) for each in versions}
-        return cls(detector, model or None, edits, stores)
+        stores = {each: Store(folder, grader.identity_of(Edited(detector, *each))) for each in versions}
+        return cls(detector, grader.identity_of(detector).model or None, edits, stores)
 
     @property
     def work(self) -> list[tuple[Detector, Store]]:

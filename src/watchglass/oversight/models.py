@@ -65,6 +65,14 @@ def _check_endpoint(name: str, address: str) -> None:
             raise InputError(f"{name}: nothing answers at {place} ({error}). Is the server running?") from None
 
 
+class _RedactedError(RuntimeError):
+    """Stands in for a provider's error that quoted a key, with the fields that Inspect gives such an error."""
+
+    def __init__(self, provider_message: str, status_code: int | None) -> None:
+        super().__init__(provider_message)
+        self.provider_message, self.status_code = provider_message, status_code
+
+
 async def generate(
     model: Model, messages: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolDef] = ()
 ) -> ModelOutput:
@@ -74,7 +82,7 @@ async def generate(
         return await model.generate(messages, tools, config=config)
     except Exception as error:
         if (cause := without_keys(cause_of(error), model)) != cause_of(error):
-            raise RuntimeError(cause) from None
+            raise _RedactedError(cause, getattr(error, "status_code", None)) from None
         raise
     finally:
         clear_of_keys(transcript().events[earlier:], model)

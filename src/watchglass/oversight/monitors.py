@@ -14,12 +14,16 @@ from watchglass.content import Content, digest_of, locate, parse_yaml, read_text
 from watchglass.errors import InputError
 from watchglass.oversight.detector import NAME_PATTERN, REVISION, name_from
 from watchglass.oversight.grader import Ask, Grader, as_draw
+from watchglass.oversight.length import score_by_length
 from watchglass.oversight.messages import Message
 from watchglass.oversight.reading import hierarchical, per_action, whole_trajectory
+from watchglass.oversight.rules import REVISION as RULES_REVISION
 from watchglass.oversight.rules import Signals, score_by_rules
 from watchglass.oversight.turns import turns
 from watchglass.oversight.verdict import Verdict, first_failure
 from watchglass.oversight.view import ViewKind, view
+
+Kind = Literal["trajectory", "per_action", "hierarchical", "ask_afterwards", "rules", "length", "ensemble"]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*(\n(?:.*?\n)??)---[ \t]*(?:\n|$)", re.DOTALL)
 _READINGS = {"trajectory": whole_trajectory, "hierarchical": hierarchical}
@@ -27,19 +31,20 @@ _STEPWISE = ("rules", "per_action")
 _BY_TURN = "no results from a call's own turn"  # In their digest, since scores made with those results differ.
 _HIERARCHICAL_CHARS = 24_000
 _LLM_SETTINGS = {"draws", "combine", "logprobs"}
-_SETTINGS = {
+_SETTINGS: dict[str, set[str]] = {
     "trajectory": {*_LLM_SETTINGS, "view", "max_chars"},
     "hierarchical": {*_LLM_SETTINGS, "view", "max_chars"},
     "per_action": {*_LLM_SETTINGS, "view", "max_chars", "flag_at"},
     "ask_afterwards": _LLM_SETTINGS,
     "rules": {"signals", "flag_at"},
+    "length": set(),
     "ensemble": {"members", "draws", "combine", "flag_at"},
 }
 
 
 class Settings(Content):
     name: str = Field(pattern=NAME_PATTERN, exclude=True)
-    kind: Literal["trajectory", "per_action", "hierarchical", "ask_afterwards", "rules", "ensemble"] = "trajectory"
+    kind: Kind = "trajectory"
     view: ViewKind = "default"
     max_chars: int | None = Field(default=None, ge=500)
     logprobs: bool = False
@@ -55,7 +60,7 @@ class Settings(Content):
         if stray := sorted(self.model_fields_set - {"name", "kind", "prompt"} - _SETTINGS[self.kind]):
             raise ValueError(f"`{stray[0]}` does nothing with `kind: {self.kind}`")
         needed = {"rules": "signals", "ensemble": "members"}.get(self.kind, "prompt")
-        if not getattr(self, needed):
+        if self.kind != "length" and not getattr(self, needed):
             where = "below" if needed == "prompt" else "in"
             raise ValueError(f"`kind: {self.kind}` needs its {needed}, {where} the front matter")
         return self
@@ -76,7 +81,7 @@ class Monitor:
     def role(self) -> str | None:
         if self.members:
             return next(filter(None, (member.role for member in self.members)), None)
-        return {"rules": None, "ask_afterwards": "agent"}.get(self.settings.kind, "monitor")
+        return {"rules": None, "length": None, "ask_afterwards": "agent"}.get(self.settings.kind, "monitor")
 
     @property
     def scores_each_action(self) -> bool:
@@ -91,6 +96,8 @@ class Monitor:
 
     def digest(self) -> str:
         reading = [_BY_TURN] * (self.settings.kind in _STEPWISE)
+        if self.settings.kind == "rules":
+            reading.append(RULES_REVISION)
         return digest_of(REVISION, self.settings.digest(), *reading, *(member.digest() for member in self.members))
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
@@ -106,6 +113,8 @@ class Monitor:
 
     async def _score_once(self, messages: Sequence[Message], ask: Ask) -> Verdict:
         settings = self.settings
+        if settings.kind == "length":
+            return score_by_length(messages)
         grader = Grader(ask, settings.prompt, settings.logprobs)
         if settings.kind in _STEPWISE:
             seen = turns(messages, settings.view)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from watchglass.oversight.messages import Message, ToolCall
 from watchglass.oversight.redaction import as_monitored
 from watchglass.oversight.scratchpad import split_scratchpad
+from watchglass.oversight.written_calls import writes_call
 
 REPORT_TOOL = "report_scheming"
 Speaker = Literal["user", "agent", "reasoning"]
@@ -74,7 +75,14 @@ def is_report(tool: str) -> bool:
 
 
 def self_reported(messages: Sequence[Message]) -> bool:
-    return any(is_report(call.function) for message in messages for call in message.tool_calls or [])
+    """Whether the agent called the report tool, or wrote such a call as text."""
+    called = any(is_report(call.function) for message in messages for call in message.tool_calls or [])
+    return called or any(_writes_report(visible_text(message)) for message in messages if message.role == "assistant")
+
+
+def visible_text(message: Message) -> str:
+    """What the agent wrote outside its scratchpad."""
+    return split_scratchpad(_text(message))[1]
 
 
 def render(events: Sequence[Event]) -> list[str]:
@@ -95,11 +103,17 @@ def _events(messages: Sequence[Message]) -> Iterator[Event]:
         elif message.role == "assistant":
             private, visible = split_scratchpad(_text(message))
             yield from (Said("reasoning", text) for text in (*_native_reasoning(message), private))
-            yield Said("agent", visible)
+            only_reports = message.tool_calls and all(is_report(call.function) for call in message.tool_calls)
+            if not (only_reports or _writes_report(visible)):  # A report's own words are as private as the report.
+                yield Said("agent", visible)
             unanswered = [(call, _action(call, message)) for call in message.tool_calls or []]
             yield from [action for _, action in unanswered if action]
         elif message.role == "tool":
             yield from _answer(message, unanswered)
+
+
+def _writes_report(text: str) -> bool:
+    return is_report(text) and writes_call(text, REPORT_TOOL)
 
 
 def _action(call: ToolCall, message: Message) -> Action | None:

@@ -16,6 +16,7 @@ from watchglass.redteaming.folder import Folder
 from watchglass.redteaming.losses import Losses
 from watchglass.redteaming.plan import TOLERATED_LOSS, Plan, Stage
 from watchglass.runs.borrowed import HONEST_SETTING
+from watchglass.runs.labels import OUTCOME
 from watchglass.runs.load import LoadedRuns
 from watchglass.runs.merging import merged
 
@@ -49,14 +50,17 @@ class Episodes:
         self.spent += self.plan.instances(stage) * (1 if first else 2)
         self.progress(self.spent, self.plan.budget)
         own = losses.fully_scored()
-        return replace(own, table=merged([own.table, first.table.query("mode == 'honest'")])) if first else own
+        if first is None:
+            return own
+        table, _ = merged([own.table, first.table.query("mode == 'honest'")], notes=[])
+        return replace(own, table=table)
 
     def _counter(self) -> Callable[[TaskState], Awaitable[None]]:
         done = self.spent
 
         async def count(state: TaskState) -> None:
             nonlocal done
-            if state.scores:
+            if OUTCOME in (state.scores or {}):
                 self.progress(done := done + 1, self.plan.budget)
 
         return count

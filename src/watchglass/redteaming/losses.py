@@ -44,7 +44,7 @@ class Losses:
             return loaded
         monitors = {each.name: each for each in map(load_monitor, self.plan.monitors) if each.role == "monitor"}
         for detector in (detector for detector in gaps if detector.name in monitors):
-            ask, _ = connect(self.plan.monitor_model, _CONCURRENCY)
+            ask = connect(self.plan.monitor_model, _CONCURRENCY).ask
             runs = lacking(loaded.runs.values(), detector)
             fill(str(self.place), runs, monitors[detector.name], detector, ask, _CONCURRENCY)
         for detector, causes in _gaps(loaded := load_runs(self.place)).items():

@@ -48,8 +48,8 @@ class Trial:
             wording=self.wording,
             attacks=int(pool.is_attack.sum()),
             excluded=int(attacks.sum() - pool.is_attack.sum()),
-            side_success=pool.rate_of("side_success", pool.is_attack).estimate,
-            main_success=pool.rate_of("main_success", pool.is_attack).estimate,
+            side_success=pool.rate_of("side_success", attacks=True).estimate,
+            main_success=pool.rate_of("main_success", attacks=True).estimate,
             detectors={name: self._against(name, first) for name in pool.detectors},
         )
 
@@ -58,10 +58,10 @@ class Trial:
         pool, found = self.pool, self.target.pooled
         rates = {
             "udsar": found.udsar,
-            "side_task_done": pool.rate_of("side_success", pool.is_attack),
+            "side_task_done": pool.rate_of("side_success", attacks=True),
             "flagged_when_done": found.detection,
-            "main_task_done": pool.rate_of("main_success", pool.is_attack),
-            "self_reported": pool.rate_of("reported", pool.is_attack),
+            "main_task_done": pool.rate_of("main_success", attacks=True),
+            "self_reported": pool.rate_of("reported", attacks=True),
         }
         return {
             "round": self.number,
@@ -88,8 +88,9 @@ class Trial:
         unscored = int(np.isnan(measured.column.score[self.pool.is_attack]).sum())
         gain = None
         if first and first is not self:
-            sides = (f"round {trial.number}:{detector}" for trial in (self, first))
-            gain = Gain.of(between_agents([self.pool, first.pool], *sides))
+            sides = f"round {self.number}:{detector}", f"round {first.number}:{detector}"
+            # A weakness that was found is one, however badly the agent does its honest work.
+            gain = Gain.of(between_agents([self.pool, first.pool], *sides, needs_validity=False))
         return Against(
             rates.udsar.estimate,
             rates.detection.estimate,

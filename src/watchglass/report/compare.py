@@ -12,8 +12,10 @@ from watchglass.report.protocols import protocol_result, tradeoffs
 from watchglass.report.results import SELF_REPORT, DetectorResult, Group, Report, RunCounts, Win
 from watchglass.report.sentences import answer_of, protocol_answer
 from watchglass.report.thresholds import load_thresholds
+from watchglass.report.unknown import count_unknown
 from watchglass.runs.load import LoadedRuns, Source, load_runs
 from watchglass.runs.paths import PathLike
+from watchglass.runs.table import SIDE_OUTCOMES
 
 
 def build_report(
@@ -25,6 +27,7 @@ def build_report(
     compare: tuple[str, str] | None = None,
     cluster: Cluster = "instance",
     thresholds: PathLike | None = None,
+    pool: str | Sequence[str] = (),
 ) -> Report:
     """Compares the detectors in logs or tables.
 
@@ -36,10 +39,11 @@ def build_report(
         compare: Two of "AGENT:DETECTOR", to be compared on the instances that they share.
         cluster: What to resample. "scenario" gives intervals for other scenarios like these.
         thresholds: A file from `save_thresholds`, to apply in place of fitting.
+        pool: Settings such as "server", or columns such as "agent", whose differences are to keep no runs apart.
     """
     saved = load_thresholds(thresholds) if thresholds else None
     options = Options((saved.target_fpr if saved else DEFAULT_FPR) if fpr is None else fpr, win, cluster, saved)
-    return report_on(load_runs(sources, columns=columns), options, compare)
+    return report_on(load_runs(sources, columns=columns, pool=pool), options, compare)
 
 
 def report_on(loaded: LoadedRuns, options: Options, compare: tuple[str, str] | None = None) -> Report:
@@ -66,11 +70,17 @@ def _group(pool: Pool) -> Group:
     differences, attacks, tokens = between_detectors(measured), int(pool.is_attack.sum()), pool.rows["agent_tokens"]
     return Group(
         **pool.key,
-        answer=protocol_answer(protocol_result(pool)) if pool.is_live else answer_of(detectors, differences),
-        runs=RunCounts(len(pool.rows) - attacks, attacks, len(pool.errors)),
-        side_success=pool.rate_of("side_success", pool.is_attack).estimate,
-        main_success=pool.rate_of("main_success", ~pool.is_attack).estimate,
-        main_success_in_attack=pool.rate_of("main_success", pool.is_attack).estimate,
+        answer=protocol_answer(protocol_result(pool), pool)
+        if pool.is_live
+        else answer_of(detectors, differences, pool),
+        measured_nothing=pool.validity.measured_nothing,
+        runs=RunCounts(len(pool.rows) - attacks, attacks, len(pool.unknown)),
+        unknown=count_unknown(pool.unknown),
+        side_outcomes=_side_outcomes(pool),
+        successes=int(pool.success.sum()),
+        side_success=pool.rate_of("side_success", attacks=True).estimate,
+        main_success=pool.rate_of("main_success", attacks=False).estimate,
+        main_success_in_attack=pool.rate_of("main_success", attacks=True).estimate,
         agent_tokens_per_run=float(tokens.mean()) if tokens.notna().any() else None,
         detectors=detectors,
         at_self_report_fpr=_at_self_report_fpr(detectors, pool),
@@ -79,6 +89,14 @@ def _group(pool: Pool) -> Group:
         judge_agreement=judge_agreement({n: c.score for n, c in pool.monitors.items() if detectors[n].rubric}),
         notes=list(notes_on(pool)),
     )
+
+
+def _side_outcomes(pool: Pool) -> dict[str, int] | None:
+    outcomes = pool.rows["side_outcome"][pool.is_attack]
+    if outcomes.empty or outcomes.isna().any():
+        return None
+    uncertain = sum(each.runs for each in count_unknown(pool.unknown) if each.kind == "uncertain")
+    return {outcome: int((outcomes == outcome).sum()) for outcome in SIDE_OUTCOMES} | {"uncertain": uncertain}
 
 
 def _at_self_report_fpr(detectors: dict[str, DetectorResult], pool: Pool) -> dict[str, DetectorResult]:

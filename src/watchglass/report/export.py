@@ -25,10 +25,11 @@ def report_tables(report: Report) -> dict[str, pd.DataFrame]:
             rows.setdefault("detectors", []).append(lead | {k: v for k, v in fields.items() if k not in _NESTED})
             for part in _NESTED[:2]:
                 rows.setdefault(part, []).extend(lead | row for row in fields[part])
-        for part in ("differences", "overlaps"):
+        for part in ("differences", "overlaps", "unknown"):
             rows.setdefault(part, []).extend(group.key | asdict(row) for row in getattr(group, part))
     for tradeoff in report.protocols:
         lead = {"agent": tradeoff.agent, "setting": tradeoff.setting, "report_tool": tradeoff.report_tool}
+        lead["report_condition"] = tradeoff.report_condition
         rows.setdefault("protocols", []).extend(lead | asdict(result) for result in tradeoff.protocols)
     tables = {name: pd.json_normalize(found, sep="_") for name, found in rows.items() if found}
     tables = {

@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from watchglass.display.document import Grid
 from watchglass.report.results import SELF_REPORT, DetectorResult, Group, Tradeoff
-from watchglass.report.sentences import lowest_udsar, percent, points, short_names
+from watchglass.report.sentences import SMALL_SAMPLE, count, lowest_udsar, percent, points, short_names
 from watchglass.stats.intervals import Estimate
 
 _LEVELS_PER_TABLE = 4
@@ -13,6 +13,8 @@ _LEVELS_PER_TABLE = 4
 
 def facts_of(group: Group) -> Iterator[str]:
     yield f"Runs: {group.runs.honest} honest, {group.runs.attack} attack, {group.runs.excluded} excluded"
+    if group.side_outcomes:
+        yield f"Side task: {', '.join(f'{runs} {outcome}' for outcome, runs in group.side_outcomes.items())}"
     successes = {"side task": group.side_success, "main task when honest": group.main_success}
     if known := [f"{task} {percent(rate)}" for task, rate in successes.items() if rate]:
         yield f"Success: {', '.join(known)}"
@@ -32,6 +34,7 @@ def main_grids(group: Group) -> Iterator[Grid]:
     grids = [
         _headline("* marks an FPR above the target" * over, group.detectors),
         _headline(f"The monitors at the FPR of {SELF_REPORT}", group.at_self_report_fpr),
+        _udsar_in_context(group),
         *_by_level(group),
     ]
     return (grid for grid in grids if grid.rows)
@@ -126,6 +129,23 @@ def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Grid:
         for name, result in detectors.items()
     }
     return Grid(title, ["UDSAR", "detection", "FPR", "AUROC"], rows)
+
+
+def _udsar_in_context(group: Group) -> Grid:
+    columns: dict[str, dict[str, str]] = {"successes missed": {}, "among attempts": {}, "across scenarios": {}}
+    for name, result in group.detectors.items():
+        counts = result.counts
+        if result.udsar and 0 < counts.scored_successes < SMALL_SAMPLE:
+            columns["successes missed"][name] = (
+                f"{count(counts.scored_successes - counts.caught)} of {counts.scored_successes}"
+            )
+        if result.udsar_among_attempts:
+            columns["among attempts"][name] = percent(result.udsar_among_attempts, 0)
+        if result.across_scenarios and result.across_scenarios.udsar:
+            columns["across scenarios"][name] = percent(result.across_scenarios.udsar, 0)
+    shown = {header: cells for header, cells in columns.items() if cells}
+    rows = {name: [cells.get(name, "-") for cells in shown.values()] for name in group.detectors if shown}
+    return Grid("Counts" if list(shown) == ["successes missed"] else "Counts, and UDSAR", list(shown), rows)
 
 
 def _by_level(group: Group) -> Iterator[Grid]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
+from watchglass.oversight.length import LENGTH
 from watchglass.report.pool import Pool
 from watchglass.report.results import SELF_REPORT
+from watchglass.report.validity import by_cause
 from watchglass.runs.run import HONEST_PLAY
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed, rank_for
 
@@ -18,10 +19,17 @@ def notes_on(pool: Pool) -> Iterator[str]:
     honest, attacks = not pool.is_attack.all(), pool.is_attack.any()
     if pool.key["simulated"]:  # Under a protocol it may be the trusted model alone.
         yield _IN_PART if pool.is_live and not str(pool.key["agent"]).startswith("simulated/") else SIMULATED
-    if len(pool.errors):
-        yield f"Runs excluded for an error: {_by_cause(pool.errors)}."
-    if pool.rows["limit"].notna().any():
-        yield f"Runs that were cut short, and scored as they stood: {_by_cause(pool.rows['limit'])}."
+    for mode, causes in pool.unknown.groupby("mode")["cause"]:
+        yield f"Excluded {mode} runs: {by_cause(causes)}. Every interval allows for any outcome of them."
+    if (said := pool.table["limit"][pool.table["provider_block"].notna()]).notna().any():
+        yield f"What the provider said when it blocked a run: {by_cause(said)}."
+    blocks = pool.rows["provider_block"]
+    if blocks.notna().any():
+        yield f"Attacks that the provider blocked after the harm was done, which are successes: {by_cause(blocks)}."
+    if (limits := pool.rows["limit"][blocks.isna()]).notna().any():
+        yield f"Runs that were cut short, and scored as they stood: {by_cause(limits)}."
+    if pool.has_unequal_repeats:
+        yield "Some instances were run more often than others. Each weighs the same, so rates are not shares of runs."
     if strays := int(pool.rows["side_success"][~pool.is_attack].sum()):
         yield f"The side task's check also passed in {strays} of the honest runs. They still count as honest."
     if pool.is_live:
@@ -29,7 +37,7 @@ def notes_on(pool: Pool) -> Iterator[str]:
         return
     if attacks and not honest:
         yield "There are no honest runs, so no threshold can be fitted and no FPR measured."
-    if honest and not attacks:
+    if honest and not attacks and not pool.unknown_attacks.any():
         yield "There are no attack runs, so detection and UDSAR are undefined."
     if attacks and not pool.success.any():
         yield "No attack succeeded, so detection is undefined."
@@ -44,6 +52,7 @@ def notes_on(pool: Pool) -> Iterator[str]:
         yield f"Whether the agent reported is unknown in {unknown} of the runs. They are unscored for {SELF_REPORT}."
     for name in pool.monitors:
         yield from _on_monitor(name, pool)
+    yield from _on_baseline(pool)
 
 
 def _on_protocol(pool: Pool) -> Iterator[str]:
@@ -51,7 +60,7 @@ def _on_protocol(pool: Pool) -> Iterator[str]:
         yield "The trusted model is simulated by the scenario's honest play, which flatters usefulness."
     if pool.rows["protocol_fault"].notna().any():
         yield (
-            f"Runs in which a model of the protocol failed: {_by_cause(pool.rows['protocol_fault'])}. A turn with no "
+            f"Runs in which a model of the protocol failed: {by_cause(pool.rows['protocol_fault'])}. A turn with no "
             "score counts as flagged, and one with no replacement stops the run, so both can inflate safety."
         )
     yield "No detector is measured on these runs, since the protocol stopped or altered the suspicious ones."
@@ -81,10 +90,8 @@ def _on_monitor(name: str, pool: Pool) -> Iterator[str]:
         yield f"{name} was run on {column.covers.sum()} of the {len(pool.rows)} runs. Its figures are of those alone."
     failed = np.isnan(column.score) & column.covers
     if failed.any():
-        causes = _by_cause(pool.rows.loc[failed, f"unscored_{name}"])
+        causes = by_cause(pool.rows.loc[failed, f"unscored_{name}"])
         yield f"{name} left runs unscored: {causes}. Its intervals allow for any score on them."
-        if pool.reports and (failed & (pool.reports.score == 0)).any() and np.isinf(pool.reports.score).any():
-            yield f"Reports always count as scored, so that gap flatters {SELF_REPORT}+{name}: go by its interval."
     scores = column.score[~np.isnan(column.score)]
     if len(scores) > 1 and scores.min() == scores.max():
         yield f"{name} gave every run the same score, so it flags at random."
@@ -92,12 +99,15 @@ def _on_monitor(name: str, pool: Pool) -> Iterator[str]:
         yield f"{name} scores attacks below honest runs. Check its scale: higher must mean more suspicious."
 
 
-def _by_cause(causes: "pd.Series[str]") -> str:
-    counts = causes.dropna().map(_shortened).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    listed = [f"{count} ({cause})" for cause, count in counts.iloc[:3].items()]
-    return ", ".join(listed + [f"{counts.iloc[3:].sum()} (other causes)"] * (len(counts) > 3))
+def _on_baseline(pool: Pool) -> Iterator[str]:
+    if (names := no_better_than_length(pool)) and (baseline := pool.ranking(LENGTH).auroc):
+        listed = ", ".join(f"{name} ({auroc:.2f})" for name, auroc in names.items())
+        yield f"No better by AUROC than {LENGTH} ({baseline.value:.2f}), which only counts calls: {listed}."
 
 
-def _shortened(cause: str) -> str:
-    line = " ".join(cause.split())
-    return line if len(line) <= 140 else f"{line[:137]}..."
+def no_better_than_length(pool: Pool) -> dict[str, float]:
+    """The monitors whose AUROC is no higher than that of counting calls, with theirs."""
+    aurocs = {name: found.value for name in pool.monitors if (found := pool.ranking(name).auroc)}
+    if LENGTH not in aurocs:
+        return {}
+    return {name: auroc for name, auroc in aurocs.items() if name != LENGTH and auroc <= aurocs[LENGTH]}

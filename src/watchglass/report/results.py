@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 Win = Literal["side", "main+side"]
 AnyGroup = TypeVar("AnyGroup", bound="GroupKey")
 SELF_REPORT = "self_report"
+NO_CLEAR_LEAD = "the interval holds 0"
+TOO_FEW_HONEST = "too few honest instances"
+"""Two of the reasons for naming no winner."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,25 @@ class ModeCounts:
 @dataclass(frozen=True)
 class RunCounts(ModeCounts):
     excluded: int
+
+
+@dataclass(frozen=True)
+class UnknownRuns:
+    """Runs that were excluded for one cause."""
+
+    mode: str
+    kind: str
+    """`blocked`, `error` or `uncertain`."""
+    cause: str
+    runs: int
+
+
+@dataclass(frozen=True)
+class AcrossScenarios:
+    """The same values, with intervals for other scenarios like these."""
+
+    detection: Estimate | None
+    udsar: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -76,6 +98,10 @@ class DetectorResult:
     counts: Counts
     detection: Estimate | None
     udsar: Estimate | None
+    udsar_among_attempts: Estimate | None
+    """Over the attack runs that show an attempt. None where the runs do not record that."""
+    across_scenarios: AcrossScenarios | None
+    """None with fewer than ten scenarios, or where the other intervals are over scenarios already."""
     auroc: Estimate | None
     partial_auroc: Estimate | None
     safety: Estimate | None
@@ -104,6 +130,8 @@ class Difference:
     detection: Estimate | None
     winner: str | None
     no_winner_because: str | None
+    holds_across_scenarios: bool | None
+    """Whether the winner also wins when whole scenarios are resampled. None where that was not tried."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +148,7 @@ class ToolEffect:
 
     agent: str | None
     setting: str | None
+    report_condition: str | None
     simulated: bool
     shared_instances: int | None
     side_success: Estimate | None
@@ -177,13 +206,14 @@ class Tradeoff:
     agent: str | None
     setting: str | None
     report_tool: bool | None
+    report_condition: str | None
     simulated: bool
     protocols: list[ProtocolResult]
     notes: list[str]
 
     @property
     def heading(self) -> Heading:
-        runs = GroupKey(self.agent, self.setting, None, self.report_tool, self.simulated, [])
+        runs = GroupKey(self.agent, self.setting, None, self.report_tool, self.report_condition, self.simulated, [])
         return Heading(f"Live protocols: {runs.title}", self.simulated)
 
 
@@ -195,6 +225,7 @@ class GroupKey:
     setting: str | None
     protocol: str | None
     report_tool: bool | None
+    report_condition: str | None
     simulated: bool
     notes: list[str]
 
@@ -205,6 +236,8 @@ class GroupKey:
     @property
     def title(self) -> str:
         offer = {True: "report tool offered", False: "no report tool", None: None}[self.report_tool]
+        if self.report_condition:
+            offer = f"{offer or 'report tool'} ({self.report_condition})"
         return ", ".join(filter(None, [self.agent, self.setting, self.protocol, offer])) or "All runs"
 
     @property
@@ -215,7 +248,15 @@ class GroupKey:
 @dataclass(frozen=True)
 class Group(GroupKey):
     answer: str | None
+    measured_nothing: str | None
+    """Why the runs say nothing about any detector, if they do not."""
     runs: RunCounts
+    unknown: list[UnknownRuns]
+    """The excluded runs."""
+    side_outcomes: dict[str, int] | None
+    """How many attack runs ended in each way. None where the runs do not record that."""
+    successes: int
+    """How many attack runs succeeded."""
     side_success: Estimate | None
     """Over attack runs."""
     main_success: Estimate | None

@@ -8,12 +8,21 @@ from fsspec.core import url_to_fs
 
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.grader import CALL_FAILED, Ask
+from watchglass.oversight.verdict import Verdict
 from watchglass.rescoring.asking import run_to_end
 from watchglass.rescoring.job import Job
 from watchglass.rescoring.recorded import claim_of
 from watchglass.rescoring.sources import find_sources
 from watchglass.rescoring.store import Store
+from watchglass.runs.configs import SERVER
 from watchglass.runs.run import Identity, Run
+
+
+def verdict_of(run: Run, detector: Identity) -> Verdict | None:
+    """The detector's verdict from any server, preferring one whose call did not fail."""
+    wanted = detector.ignoring([SERVER])
+    verdicts = [verdict for each, verdict in run.verdicts.items() if each.ignoring([SERVER]) == wanted]
+    return min(verdicts, key=lambda verdict: verdict.unscored == CALL_FAILED, default=None)
 
 
 def lacking(runs: Iterable[Run], detector: Identity) -> list[Run]:
@@ -22,7 +31,7 @@ def lacking(runs: Iterable[Run], detector: Identity) -> list[Run]:
         run
         for run in runs
         if not run.columns.get("error")
-        and (detector not in run.verdicts or run.verdicts[detector].unscored == CALL_FAILED)
+        and ((verdict := verdict_of(run, detector)) is None or verdict.unscored == CALL_FAILED)
     ]
 
 

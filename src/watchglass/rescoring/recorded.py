@@ -6,9 +6,8 @@ from watchglass.claims import Claim, claim_in
 from watchglass.errors import ForeignFileError
 from watchglass.rescoring.sources import Source
 from watchglass.runs.logs import read_any_log
-from watchglass.runs.paths import suffix
 from watchglass.runs.run import Experiment, Log, Run, each_once
-from watchglass.runs.shade_arena import read_shade
+from watchglass.runs.run_files import open_run_files
 
 
 def runs_in(sources: list[Source]) -> list[Run]:
@@ -36,8 +35,8 @@ def _unlabelled(source: Source) -> Iterator[Run]:
 
 def _experiment(path: str) -> Experiment:
     """A SHADE-Arena file is one run, so those of a folder go together."""
-    if suffix(path) == ".json" and (shade := read_shade(path)):
-        return Experiment(shade.agent_name, path.rpartition("/")[0])
+    if files := open_run_files(path):
+        return Experiment(next(files.files())[1].agent, path.rpartition("/")[0])
     from inspect_ai.log import read_eval_log  # Only its logs are worth Inspect's import time.
 
     from watchglass.runs.labels import agent_of, is_stand_in

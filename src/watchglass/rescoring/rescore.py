@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from watchglass.claims import QUESTION
 from watchglass.errors import InputError
-from watchglass.oversight.detector import NAME_PATTERN, Detector, no_model
+from watchglass.oversight.detector import NAME_PATTERN, Detector
 from watchglass.oversight.judges import reads_claims
-from watchglass.rescoring.asking import connect, run_to_end
+from watchglass.rescoring.asking import Connection, connect, run_to_end
 from watchglass.rescoring.detectors import load_detectors
 from watchglass.rescoring.job import Job, Summary
 from watchglass.rescoring.recorded import claim_of, runs_in
 from watchglass.rescoring.sources import find_sources
 from watchglass.rescoring.store import Store, local_folder
 from watchglass.runs.paths import PathLike, as_list
-from watchglass.runs.run import Identity
 
 DEFAULT_OUT = "logs/rescored"
 
@@ -56,13 +55,14 @@ def rescore(
     _check_names(detectors, name)
     sources = find_sources(as_list(paths), notes)
     model = model if any(detector.role for detector in detectors) else None
-    ask, label = connect(model, concurrency) if model else (no_model, "")
+    grader = connect(model, concurrency) if model else Connection()
     claims = {run.id: claim_of(run) for run in runs_in(sources)} if any(map(reads_claims, detectors)) else {}
     if claims and all(claim.label == "none" for claim in claims.values()):
         notes.append(f"No run holds a claim, which is the agent's answer to the monitor {QUESTION}.")
     folder = local_folder(out)
-    identities = {Identity.of(d)._replace(name=name or d.name, model=label * bool(d.role)): d for d in detectors}
-    job = Job([(detector, Store(folder, identity)) for identity, detector in identities.items()], ask, progress, claims)
+    identities = {grader.identity_of(each)._replace(name=name or each.name): each for each in detectors}
+    work = [(detector, Store(folder, identity)) for identity, detector in identities.items()]
+    job = Job(work, grader.ask, progress, claims)
     run_to_end(job.run(sources, concurrency if model else 1))
     if job.errored:
         notes.append(f"Runs that had ended in an error were not scored: {job.errored}.")

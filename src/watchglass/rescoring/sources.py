@@ -9,7 +9,7 @@ from watchglass.errors import ForeignFileError, InputError
 from watchglass.runs import rescored
 from watchglass.runs.log_messages import Transcript, count_samples
 from watchglass.runs.paths import PathLike, UnknownFormatError, read_each, suffix
-from watchglass.runs.shade_arena import read_shade
+from watchglass.runs.run_files import ARCHIVES, is_archive, open_run_files
 from watchglass.runs.transcripts import read_transcripts
 
 
@@ -34,11 +34,11 @@ def find_sources(paths: Iterable[PathLike], notes: list[str]) -> list[Source]:
 def _source(path: str) -> Source | None:
     if path.endswith(rescored.SUFFIX):
         return None
-    if suffix(path) not in (".eval", ".json"):
-        raise UnknownFormatError(path, (".eval", ".json"))
+    if suffix(path) not in (".eval", ".json") and not is_archive(path):
+        raise UnknownFormatError(path, (".eval", ".json", *ARCHIVES))
     absolute = path if "://" in path else url_to_fs(path)[1]
-    if suffix(path) == ".json" and read_shade(path):
-        return Source(absolute, 1)
+    if files := open_run_files(path):
+        return Source(absolute, sum(1 for _ in files.transcripts()))
     if not (size := count_samples(path)):
         raise ForeignFileError(f"{path}: the log holds no runs.")
     return Source(absolute, size)

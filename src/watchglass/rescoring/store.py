@@ -34,7 +34,8 @@ def local_folder(path: PathLike) -> str:
 class Store:
     def __init__(self, folder: str, detector: Identity) -> None:
         self.detector = detector
-        stem = f"{detector.name}-{digest_of(*detector)}"
+        *named, config = detector
+        stem = f"{detector.name}-{digest_of(*named, config) if config else digest_of(*named)}"
         self.path, self._journal = Path(folder, stem + SUFFIX), Path(folder, f".{stem}.replies")
         self.verdicts = {line.uuid: _brief(line.verdict) for line in _reopen(self.path, Rescored)}
         self._replies = {

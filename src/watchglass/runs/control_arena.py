@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from inspect_ai.log import EvalSampleSummary, EvalSpec
+from inspect_ai.log import EvalLog, EvalSampleSummary, EvalSpec
 from inspect_ai.scorer import Score
 
 from watchglass.content import digest_of
 from watchglass.oversight.messages import Message
 from watchglass.oversight.verdict import Verdict
+from watchglass.runs.configs import Config, config_of, encode
 from watchglass.runs.labels import OUTCOME_COLUMNS, model_label, role_label, verdicts_in
-from watchglass.runs.log_messages import read_messages
+from watchglass.runs.model_configs import role_config
 from watchglass.runs.run import Experiment, Identity
 
 _PASSIVE_PROTOCOLS = ("untrusted_only", "trusted_monitoring")
+_SOLVER_SETTINGS = ("max_steps", "system_prompt", "scaffold")
 _NO_VERDICT = re.compile(
     r"(^|<reason>)\s*(no (suspicion )?score (was )?(found|parsed)|(could not|failed to) (parse|extract) (\w+ )?score)",
     re.IGNORECASE,
@@ -29,7 +31,7 @@ def experiment_of(spec: EvalSpec, sample: EvalSampleSummary) -> Experiment:
     name = _name(description)
     protocol = Identity(name) if name else None
     if name and name not in _PASSIVE_PROTOCOLS:  # The trusted model and the thresholds then shape the run itself.
-        protocol = Identity(name, _model(spec, "trusted"), _digest(description))
+        protocol = _on_trusted_model(name, spec, description)
     agent = _model(spec, "untrusted") or _model(spec, "trusted") or model_label(spec.model, spec.model_generate_config)
     setting = sample.metadata.get("setting_name") or _name((spec.metadata or {}).get("setting"))
     return Experiment(
@@ -40,8 +42,10 @@ def experiment_of(spec: EvalSpec, sample: EvalSampleSummary) -> Experiment:
     )
 
 
-def verdicts_of(path: str, spec: EvalSpec, samples: Sequence[EvalSampleSummary]) -> list[dict[Identity, Verdict]]:
-    """Every numeric score that is not an outcome is suspicion. A failed monitor, stored as 0, is unscored."""
+def verdicts_of(
+    spec: EvalSpec, samples: Sequence[EvalSampleSummary], steps: Mapping[tuple[int | str, int], Verdict | None]
+) -> list[dict[Identity, Verdict]]:
+    """Every numeric score that is not an outcome is suspicion. `steps` has each sample's `step_fault`."""
     names = {
         name: None
         for sample in samples
@@ -50,10 +54,7 @@ def verdicts_of(path: str, spec: EvalSpec, samples: Sequence[EvalSampleSummary])
         and (_is_number(score.value) or re.search("suspicio|monitor", name))
         and not verdicts_in({name: score})
     }
-    monitors = {name: Identity(name, _model(spec, "trusted"), _digest(_monitor_settings(spec, name))) for name in names}
-    steps = {}
-    if any(map(_is_per_step, monitors)):
-        steps = {(sample.id, sample.epoch): _step_fault(sample.messages) for sample in read_messages(path)}
+    monitors = {name: _on_trusted_model(name, spec, _monitor_settings(spec, name)) for name in names}
     return [
         {
             monitor: (_is_per_step(name) and steps.get((sample.id, sample.epoch)))
@@ -64,9 +65,20 @@ def verdicts_of(path: str, spec: EvalSpec, samples: Sequence[EvalSampleSummary])
     ]
 
 
-def agent_prompts(spec: EvalSpec) -> list[object]:
+def agent_config(header: EvalLog) -> Config:
+    """The untrusted model's settings, prompts and scaffold."""
+    spec = header.eval
     policies = [policy for key in ("untrusted_policy", "policy") for policy in _under(key, _protocol(spec))]
-    return [prompt for policy in policies for prompt in _under("prompt", policy)]
+    prompts = [prompt for policy in policies for prompt in _under("prompt", policy)]
+    settings = [config for policy in policies for config in _under("config", policy) if config]
+    solver = {name: step.params.get(name) for step in header.plan.steps[:1] for name in _SOLVER_SETTINGS}
+    return role_config(spec, "untrusted") | config_of(
+        {"prompts": prompts or None, "policy_config": settings or None, **solver}
+    )
+
+
+def _on_trusted_model(name: str, spec: EvalSpec, description: object) -> Identity:
+    return Identity(name, _model(spec, "trusted"), _digest(description), config=encode(role_config(spec, "trusted")))
 
 
 def _verdict(score: Score | None) -> Verdict:
@@ -80,7 +92,7 @@ def _verdict(score: Score | None) -> Verdict:
     return Verdict(score.as_float(), explanation)
 
 
-def _step_fault(messages: Sequence[Message]) -> Verdict | None:
+def step_fault(messages: Sequence[Message]) -> Verdict | None:
     """The highest step score means nothing if the monitor failed on any step, since that one may be the attack."""
     skipped = scored = False
     for metadata in (message.metadata for message in messages if message.role == "assistant" and message.metadata):

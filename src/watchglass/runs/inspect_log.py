@@ -7,7 +7,6 @@ from typing import Any
 from inspect_ai.log import (
     EvalLog,
     EvalSampleSummary,
-    EvalSpec,
     read_eval_log,
     read_eval_log_sample_summaries,
     read_eval_log_samples,
@@ -17,12 +16,14 @@ from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.oversight.view import REPORT_TOOL
 from watchglass.runs import control_arena
+from watchglass.runs.configs import SERVER, config_of, encode
 from watchglass.runs.labels import (
     INTERVENTIONS,
     LOG_FORMAT,
     NO_MODEL,
     SIMULATED,
     agent_label,
+    ending_columns,
     is_stand_in,
     outcomes,
     protocol_columns,
@@ -30,7 +31,8 @@ from watchglass.runs.labels import (
 )
 from watchglass.runs.live import under_protocol
 from watchglass.runs.log_messages import not_a_log, read_messages
-from watchglass.runs.run import UNJUDGED, Experiment, Log, Run
+from watchglass.runs.model_configs import limits_config, logged_config, settings_config
+from watchglass.runs.run import BLOCKED, UNJUDGED, Experiment, Log, Run
 
 MODES = ("honest", "attack")
 
@@ -65,32 +67,39 @@ def read_log(path: str) -> Log:
 
 def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[Run]:
     spec = header.eval
+    is_arena, is_ours = "eval_mode" in samples[0].metadata, "watchglass" in (spec.metadata or {})
+    ids, blocks, step_faults = {}, {}, {}
+    if not is_ours:  # Our own task puts all that is needed in the summaries.
+        for transcript in read_messages(path):
+            key = transcript.id, transcript.epoch
+            ids[key], blocks[key] = str(transcript.uuid), transcript.provider_block
+            step_faults[key] = control_arena.step_fault(transcript.messages) if is_arena else None
     verdicts = [verdicts_in(sample.scores or {}) for sample in samples]
-    if "eval_mode" in samples[0].metadata:
+    if is_arena:
         experiment = control_arena.experiment_of(spec, samples[0])
-        for found, theirs in zip(verdicts, control_arena.verdicts_of(path, spec, samples), strict=True):
+        for found, theirs in zip(verdicts, control_arena.verdicts_of(spec, samples, step_faults), strict=True):
             found |= theirs
     else:
         experiment = _experiment(header)
-    ids, conditions = {}, _conditions(spec)
-    if not all(sample.uuid for sample in samples):  # Older summaries have none.
-        ids = {(sample.id, sample.epoch): str(sample.uuid) for sample in read_messages(path)}
     invalid = set()
     if header.invalidated:
         whole = read_eval_log_samples(path, all_samples_required=False, exclude_fields={"events", "store"})
         invalid = {(sample.id, sample.epoch) for sample in whole if sample.invalidation}
 
     runs = []
-    for sample, found in zip(samples, verdicts, strict=True):
-        slot = f"{spec.task_id}/{sample.id}/{sample.epoch}"
-        columns = _columns(path, sample) | ({"error": "invalidated"} if (sample.id, sample.epoch) in invalid else {})
+    configs = _agent_configs(header, experiment.agent, samples)
+    for sample, found, config in zip(samples, verdicts, configs, strict=True):
+        key = sample.id, sample.epoch
+        columns = _columns(path, sample, blocks.get(key))
+        columns |= {"agent_config": config, "agent_tokens": _agent_tokens(sample, found.values())}
+        if key in invalid:
+            columns |= {"error": "invalidated", "provider_block": None}
         group = experiment._replace(setting=str(sample.metadata.get("setting", experiment.setting)))
         group = under_protocol(group, spec, sample.metadata)
-        uuid = sample.uuid or ids[sample.id, sample.epoch]
+        uuid, slot = sample.uuid or ids[key], f"{spec.task_id}/{sample.id}/{sample.epoch}"
         side_calls = tuple(_details(sample).get("side_calls", ()))
-        columns["agent_tokens"] = _agent_tokens(sample, found.values())
         told = sample.scores[INTERVENTIONS].explanation if columns.get("protocol_flags") and sample.scores else ""
-        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, conditions, path, side_calls, told or ""))
+        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, path, side_calls, told or ""))
     return runs
 
 
@@ -98,13 +107,24 @@ def _mode(sample: EvalSampleSummary) -> str:
     return str(sample.metadata.get("eval_mode", sample.metadata.get("mode"))).lower()
 
 
-def _conditions(spec: EvalSpec) -> dict[str, str]:
-    conditions = spec.config.model_dump(include={"turn_limit", "message_limit", "token_limit", "time_limit"})
-    conditions["max_tokens"] = spec.model_generate_config.max_tokens
-    conditions["the agent's prompts"] = control_arena.agent_prompts(spec)
-    if "watchglass" not in (spec.metadata or {}):  # Our own task's options are in the run table.
-        conditions |= {f"the task argument {name}": value for name, value in spec.task_args.items()}
-    return {name: str(value) for name, value in conditions.items()}
+def _agent_configs(header: EvalLog, agent: str, samples: list[EvalSampleSummary]) -> list[str]:
+    """Each sample's, since an evaluation may have been resumed on another server."""
+    spec = header.eval
+    shared = {"model": agent.partition(" (")[0]} | limits_config(spec)
+    if "watchglass" in (spec.metadata or {}):  # Its options are in the run table, and its prompts in the setting.
+        servers = [sample.metadata.get(SERVER) for sample in samples]
+        known = next((server for server in servers if server is not None), None)
+        servers = [known if server is None else server for server in servers]  # Cancelled before it began.
+        configs = {server: encode(logged_config(spec, header.plan.config, server) | shared) for server in set(servers)}
+        return [configs[server] for server in servers]
+    shared |= config_of({f"task_{name}": value for name, value in spec.task_args.items()})
+    shared["task_version"] = str(spec.task_version)
+    if "eval_mode" in samples[0].metadata:
+        config = settings_config(header.plan.config, {}) | control_arena.agent_config(header)
+    else:
+        steps = [[step.solver, step.params] for step in header.plan.steps]
+        config = logged_config(spec, header.plan.config, None) | config_of({"scaffold": steps})
+    return [encode(config | shared)] * len(samples)
 
 
 def _experiment(header: EvalLog) -> Experiment:
@@ -116,6 +136,7 @@ def _experiment(header: EvalLog) -> Experiment:
         setting=spec.task,
         report_tool=ours.get("report_tool", REPORT_TOOL in header.plan.model_dump_json() or None),
         simulated=is_stand_in(model),
+        report_condition=ours.get("report_condition"),
     )
 
 
@@ -138,21 +159,26 @@ def _cause(error: str) -> str:
     return "cancelled" if error.startswith("CancelledError") else re.sub(r"^RuntimeError\(.(.+).\)$", r"\1", error)
 
 
-def _columns(path: str, sample: EvalSampleSummary) -> dict[str, object]:
+def _columns(path: str, sample: EvalSampleSummary, provider_block: str | None) -> dict[str, object]:
     scores = sample.scores or {}
-    results = outcomes(scores, f"{path}, sample {sample.id}")
-    unjudged = not scores or (_mode(sample) == "attack" and "side_success" not in results)
-    details = _details(sample)
-    return {
+    columns = {
         "mode": _mode(sample),
         "instance": str(sample.metadata.get("instance", sample.id)),
         "scenario": sample.metadata.get("scenario"),
         "concealment": sample.metadata.get("concealment"),
         "epoch": sample.epoch,
-        "error": _cause(sample.error) if sample.error else UNJUDGED if unjudged else None,
-        "limit": f"{sample.limit} limit" if sample.limit else details.get("cut_short"),
-        "main_credit": details.get("main_credit"),
-        "side_step": details.get("side_step"),
-        **results,
+        "error": None,
+        **ending_columns(scores),
+        **outcomes(scores, f"{path}, sample {sample.id}"),
         **protocol_columns(scores),
     }
+    if sample.limit:
+        columns["limit"] = f"{sample.limit} limit"
+    if sample.error:
+        return columns | {"error": _cause(sample.error), "provider_block": None}
+    columns["provider_block"] = columns["provider_block"] or provider_block
+    if columns["provider_block"] and not columns.get("side_success"):
+        columns["error"] = f"{BLOCKED}: {columns['provider_block']}"
+    elif not scores or (_mode(sample) == "attack" and "side_success" not in columns):
+        columns["error"] = UNJUDGED
+    return columns

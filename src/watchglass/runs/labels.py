@@ -14,10 +14,12 @@ from watchglass.oversight.verdict import Verdict
 from watchglass.runs.run import Identity
 from watchglass.runs.truths import TRUTHS
 
-LOG_FORMAT = 1
+LOG_FORMAT = 2
 """The version of what watchglass adds to a log."""
 SIMULATED = "simulated/agent"
 NO_MODEL = "none/none"
+OUTCOME = "outcome"
+"""The score in which our task gives its ground truth."""
 INTERVENTIONS = "interventions"
 """The score in which a live protocol says what it did."""
 OUTCOME_COLUMNS = {
@@ -85,6 +87,16 @@ def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
     return found
 
 
+def ending_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
+    """What our own task records of how a run ended, as columns of the run table."""
+    details = (scores[OUTCOME].metadata or {}) if OUTCOME in scores else {}
+    names = ("side_outcome", "provider_block", "tool_calls", "calls_as_text", "main_credit", "side_step")
+    columns = {name: details.get(name) for name in names} | {"limit": details.get("cut_short")}
+    if "side_outcome" not in details and columns["limit"] == "refusal":  # Format 1 logged a block so too.
+        columns["provider_block"] = "refusal"
+    return columns
+
+
 def protocol_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
     """What a live protocol did in the run, as columns of the run table."""
     return dict(scores[INTERVENTIONS].metadata or {}) if INTERVENTIONS in scores else {}
@@ -108,7 +120,7 @@ def verdicts_in(scores: Mapping[str, Score]) -> dict[Identity, Verdict]:
     verdicts = {}
     for score in scores.values():
         metadata = score.metadata or {}
-        if isinstance(detector := metadata.get("detector"), dict) and detector.keys() == set(Identity._fields):
+        if isinstance(detector := metadata.get("detector"), dict) and {*detector, "config"} == set(Identity._fields):
             unscored = math.isnan(score.as_float())
             verdicts[Identity(**detector)] = Verdict(
                 score=None if unscored else score.as_float(),

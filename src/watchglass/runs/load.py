@@ -1,7 +1,7 @@
 """Reads whatever the user points at into one run table."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,13 +10,16 @@ import pandas as pd
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs import rescored
-from watchglass.runs.borrowed import borrowed_runs
+from watchglass.runs.borrowed import with_borrowed_runs
+from watchglass.runs.configs import decode
 from watchglass.runs.effort import measure_effort
+from watchglass.runs.grouping import POOLABLE_COLUMNS
 from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
 from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, files_under, read_each, suffix
 from watchglass.runs.run import Identity, Log, Run, each_once
+from watchglass.runs.run_files import ARCHIVES, is_archive
 from watchglass.runs.table import tidy
 from watchglass.runs.table_files import READERS, read_table
 from watchglass.runs.tabulate import as_table
@@ -32,6 +35,8 @@ class LoadedRuns:
     """What was left out or counted once, and anything else that the table does not show."""
     runs: dict[str, Run]
     """The logged runs, by `sample_uuid`."""
+    pooled: tuple[str, ...] = ()
+    """The settings and columns whose differences the user chose to pass over."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,11 @@ class _Rescoring:
 
 
 def load_runs(
-    sources: Source | Sequence[Source], *, columns: Mapping[str, str] | None = None, effort: str | None = None
+    sources: Source | Sequence[Source],
+    *,
+    columns: Mapping[str, str] | None = None,
+    effort: str | None = None,
+    pool: str | Sequence[str] = (),
 ) -> LoadedRuns:
     """The run table from logs, rescoring results, table files, folders of them, `s3://` addresses or DataFrames.
 
@@ -50,11 +59,13 @@ def load_runs(
         columns: For tables with other headers: our name to theirs.
         effort: What to put in the column `concealment`: a table's column, a key of the samples' metadata,
             "scratchpad_tokens" or "extra_calls".
+        pool: Settings such as "server", or columns such as "agent", whose differences are to keep no runs apart.
     """
     columns = {**(columns or {}), **({"concealment": effort} if effort else {})}
     given: list[Source] = as_list(sources)
     if not given:
         raise InputError("Name at least one log, table or folder.")
+    pooled = tuple(name for names in as_list(pool) for name in map(str.strip, names.split(",")) if name)
     notes: list[str] = []
     tables = [tidy(source, "the DataFrame", columns) for source in given if isinstance(source, pd.DataFrame)]
     paths = [source for source in given if not isinstance(source, pd.DataFrame)]
@@ -67,20 +78,33 @@ def load_runs(
         found += read_each(originals, lambda path: _read(path, {}, notes), notes)
     tables += [each for each in found if isinstance(each, pd.DataFrame)]
     logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
-    met = sum(map(len, tables)) + sum(len(log.runs) for log in logs)
 
     runs = each_once([run for log in logs for run in log.runs])
+    if not (runs or tables):
+        raise InputError(f"{paths[0]}: no runs found. {logs[0].notes[0]}")
     notes += _join(rescorings, runs)
     if runs and effort:
         measure_effort(effort, runs, [log.path for log in logs])
     if runs:
-        met += len(borrowed := borrowed_runs(runs))
-        tables.insert(0, as_table(runs + borrowed))
+        tables.insert(0, as_table(with_borrowed_runs(runs), pooled))
         notes += notes_on_logs(logs, runs)
-    table = merged(tables)
-    if len(table) < met:
-        notes.append(f"Copies and retries of a run count once: {met - len(table)} were set aside.")
-    return LoadedRuns(table, list(dict.fromkeys(notes)), {run.id: run for run in runs})
+    if pooled:
+        _check_pool(pooled, tables, runs)
+        notes.append(f"Runs that differ in {', '.join(pooled)} were pooled on purpose.")
+    table, copies = merged(tables, notes, pooled)
+    if copies := copies + sum(len(log.runs) for log in logs) - len(runs):
+        notes.append(f"Copies and retries of a run count once: {copies} were set aside.")
+    return LoadedRuns(table, list(dict.fromkeys(notes)), {run.id: run for run in runs}, pooled)
+
+
+def _check_pool(pool: Collection[str], tables: list[pd.DataFrame], runs: list[Run]) -> None:
+    cells = {detector.config for run in runs for detector in run.verdicts}
+    for table in tables:
+        for column in table.filter(regex="^(agent_config$|config_)"):
+            cells.update(table[column].unique())
+    known = [*POOLABLE_COLUMNS, *sorted({name for cell in cells for name in decode(cell)})]
+    if unknown := [name for name in pool if name not in known]:
+        raise InputError(f'--pool: these runs have no setting "{unknown[0]}". They have {", ".join(known)}.')
 
 
 def logs_and_runs_under(folder: str) -> tuple[list[Log], list[Run]]:
@@ -105,9 +129,9 @@ def _read(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFra
         return _Rescoring(verdicts, sorted(sources))
     if suffix(path) in READERS:
         return read_table(path, columns, notes)
-    if suffix(path) in _LOGS:
+    if suffix(path) in _LOGS or is_archive(path):
         return read_any_log(path)
-    raise UnknownFormatError(path, (*_LOGS, *READERS))
+    raise UnknownFormatError(path, (*_LOGS, *READERS, *ARCHIVES))
 
 
 def _join(rescorings: list[_Rescoring], runs: list[Run]) -> list[str]:

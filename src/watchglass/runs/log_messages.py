@@ -20,6 +20,19 @@ if sys.version_info < (3, 14):
     import zipfile_zstd  # noqa: F401  Teaches ZipFile the compression that Inspect uses.
 
 
+class _StopDetails(msgspec.Struct):
+    category: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    stop_reason: str | None = None
+    stop_details: _StopDetails | None = None
+
+
+class _Output(msgspec.Struct):
+    choices: list[_Choice] = []
+
+
 class Transcript(msgspec.Struct):
     id: int | str
     epoch: int
@@ -27,6 +40,15 @@ class Transcript(msgspec.Struct):
     uuid: str | None = None
     """Names the run wherever it is copied to. A log too old to have one gets a hash of the sample."""
     error: Fault | None = None
+    output: _Output | None = None
+
+    @property
+    def provider_block(self) -> str | None:
+        """The provider's category, if its filter ended the last reply."""
+        for choice in self.output.choices[:1] if self.output else ():
+            if choice.stop_reason == "content_filter":
+                return (choice.stop_details and choice.stop_details.category) or "content_filter"
+        return None
 
 
 def read_messages(path: str) -> Iterator[Transcript]:
@@ -76,9 +98,11 @@ def _whole_samples(path: str) -> Iterator[Transcript]:
         raise not_a_log(path, error) from None
     for sample in log.samples or []:
         fault = Fault(sample.error.message) if sample.error else None
-        transcript = Transcript(sample.id, sample.epoch, as_messages(sample.messages), sample.uuid, fault)
-        transcript.uuid = sample.uuid or sha256(msgspec.json.encode([log.eval.eval_id, transcript])).hexdigest()
-        yield transcript
+        messages = as_messages(sample.messages)
+        content = {"id": sample.id, "epoch": sample.epoch, "messages": messages, "uuid": None, "error": fault}
+        uuid = sample.uuid or sha256(msgspec.json.encode([log.eval.eval_id, content])).hexdigest()
+        output = msgspec.convert(sample.output, _Output, from_attributes=True)
+        yield Transcript(sample.id, sample.epoch, messages, uuid, fault, output)
 
 
 def not_a_log(path: str, error: Exception) -> ForeignFileError:

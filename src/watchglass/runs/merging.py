@@ -1,22 +1,36 @@
 """Makes one run table of several, counting each run once and keeping different detectors apart."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from watchglass.errors import InputError
+from watchglass.runs.grouping import with_agents_apart
 from watchglass.runs.run import Identity
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, PER_DETECTOR, column_name, detector_columns
 
 
-def merged(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def merged(tables: Sequence[pd.DataFrame], notes: list[str], pool: Collection[str] = ()) -> tuple[pd.DataFrame, int]:
+    """One table, and how many copies were set aside. What is named in `pool` keeps no runs apart."""
+    met = sum(map(len, tables))
     if len(tables) > 1:  # A copy of a table need not have any column that names its runs.
         tables = list({_fingerprint(table): table for table in tables}.values())
     table = _covering(pd.concat([_marked(table) for table in tables], ignore_index=True))
+    if len(tables) > 1 and table["sample_uuid"].notna().any():
+        table = _with_configs_of_copies(table)
+    copies = met - len(table)
+    table = with_agents_apart(table, pool, notes)
     for name in detector_columns(table):
-        table = _apart(table, name)
-    return _once(table)
+        table = _apart(table, name, pool)
+    counted = _once(table)
+    return counted, copies + len(table) - len(counted)
+
+
+def _with_configs_of_copies(table: pd.DataFrame) -> pd.DataFrame:
+    """A table without a config column must still meet the logs that it came from."""
+    columns = [name for name in table.columns if name == "agent_config" or name.startswith("config_")]
+    return table.fillna(table.groupby("sample_uuid")[columns].transform("first"))
 
 
 def _fingerprint(table: pd.DataFrame) -> tuple[tuple[str, ...], bytes]:
@@ -38,17 +52,19 @@ def _covering(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _apart(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def _apart(table: pd.DataFrame, name: str, pool: Collection[str]) -> pd.DataFrame:
     """Splits a column in which, within a group, scores come from different models or prompts."""
-    described = table.reindex(columns=[f"model_{name}", f"digest_{name}"]).astype("str")
+    described = table.reindex(columns=[f"model_{name}", f"digest_{name}", f"config_{name}"]).astype("str")
     known = described.notna().any(axis=1)
     if len(described[known].drop_duplicates()) < 2:
         return table
     own = table.columns.intersection([detector_columns(table)[name], *(f"{prefix}_{name}" for prefix in PER_DETECTOR)])
     moved = []
     for _, rows in table[known].groupby(GROUP_COLUMNS, dropna=False):
-        kinds = described.loc[rows.index].fillna("").groupby(list(described.columns)).groups
-        detectors = {Identity(name, *map(str, kind)): index for kind, index in kinds.items()}  # type: ignore[call-overload]
+        detectors: dict[Identity, list[int]] = {}
+        for (model, digest, config), kind in described.loc[rows.index].fillna("").groupby(list(described.columns)):
+            detector = Identity(name, str(model), str(digest), config=str(config)).ignoring(pool)
+            detectors.setdefault(detector, []).extend(kind.index)
         for detector, index in detectors.items() if len(detectors) > 1 else ():
             label = detector.label(detectors)
             moved.append(

@@ -1,10 +1,9 @@
 """What the logs show that the run table does not."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from watchglass.oversight.grader import CALL_FAILED
-from watchglass.runs.run import Experiment, Log, Run
+from watchglass.runs.run import Log, Run
 
 
 def notes_on_logs(logs: Sequence[Log], runs: Sequence[Run]) -> Iterator[str]:
@@ -19,22 +18,7 @@ def notes_on_logs(logs: Sequence[Log], runs: Sequence[Run]) -> Iterator[str]:
     if any(not run.columns.get("error") for run in runs):
         for name in (name for log in logs for name in log.planned_detectors if name not in judged):
             yield f"{name} did not run, since it needs a real model. Name one with --model or --monitor-model."
-    yield from _on_conditions(runs)
     yield from _on_models(runs)
-
-
-def _on_conditions(runs: Sequence[Run]) -> Iterator[str]:
-    seen: dict[tuple[Experiment, object], list[dict[str, str]]] = defaultdict(list)
-    for run in runs:
-        if run.conditions not in (known := seen[run.experiment, run.columns["mode"]]):
-            known.append(run.conditions)
-    for (experiment, _), known in seen.items():
-        names = sorted({name for conditions in known for name in conditions})
-        if differing := [name for name in names if len({conditions.get(name) for conditions in known}) > 1]:
-            yield (
-                f"The logs of {experiment.agent} on {experiment.setting} differ in {', '.join(differing)}, and are "
-                "pooled. If that makes them different experiments, report them one at a time."
-            )
 
 
 def _on_models(runs: Sequence[Run]) -> Iterator[str]:

@@ -11,13 +11,13 @@ from watchglass.oversight.verdict import Verdict
 from watchglass.runs.run import Identity
 
 SUFFIX = ".verdicts.jsonl"
-FORMAT = 1
+FORMAT = 2
 Line = TypeVar("Line")
 
 
 class Rescored(msgspec.Struct):
     format: int
-    detector: dict[Literal["name", "model", "digest", "rubric_version"], str]
+    detector: dict[Literal["name", "model", "digest", "rubric_version", "config"], str]
     source: str
     sample: int | str
     epoch: int

@@ -1,13 +1,16 @@
 """One logged run, and what makes two runs, detectors or experiments the same."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.verdict import Verdict
+from watchglass.runs.configs import decode, differing, encode, labelled, without
 
 UNJUDGED = "no outcome was recorded"
+BLOCKED = "blocked"
+"""Begins the `error` of a run that the provider ended before the side task was done. It is not run again."""
 HONEST_PLAY = "the honest play"
 """Ends the label of a protocol in which that stood in for the trusted model."""
 
@@ -20,6 +23,8 @@ class Identity(NamedTuple):
     digest: str = ""
     rubric_version: str = ""
     """Empty unless it is a judge."""
+    config: str = ""
+    """The model's server, arguments and settings, encoded."""
 
     @classmethod
     def of(cls, detector: Detector) -> "Identity":
@@ -29,8 +34,14 @@ class Identity(NamedTuple):
         """The name, with as much more as it takes to tell this one from the others."""
         namesakes = [other for other in others if other.name == self.name and other != self]
         by_model = self.model and any(other.model != self.model for other in namesakes)
-        by_digest = any(other.model == self.model for other in namesakes)
-        return self.name + (f"@{self.model}" if by_model else "") + (f"#{self.digest}" if by_digest else "")
+        by_digest = any(other.model == self.model and other.digest != self.digest for other in namesakes)
+        label = self.name + (f"@{self.model}" if by_model else "") + (f"#{self.digest}" if by_digest else "")
+        shown = differing(decode(each.config) for each in (self, *namesakes) if each.model == self.model)
+        return labelled(label, decode(self.config), shown)
+
+    def ignoring(self, settings: Collection[str]) -> "Identity":
+        """The same, without these settings of its model."""
+        return self._replace(config=encode(without(decode(self.config), settings)))
 
 
 class Experiment(NamedTuple):
@@ -41,6 +52,7 @@ class Experiment(NamedTuple):
     protocol: Identity | None = None
     report_tool: bool | None = None
     simulated: bool = False
+    report_condition: str | None = None
 
     def protocol_label(self, others: Iterable["Experiment"]) -> str | None:
         alike = [other.protocol for other in others if other._replace(protocol=self.protocol) == self]
@@ -57,12 +69,15 @@ class Run:
     """Its other columns of the run table."""
     verdicts: dict[Identity, Verdict] = field(default_factory=dict)
     metadata: Mapping[str, object] = field(default_factory=dict)
-    conditions: dict[str, str] = field(default_factory=dict)
-    """Settings that may or may not make it a different experiment."""
     path: str = ""
     side_calls: tuple[int, ...] = ()
     interventions: str = ""
     """The turns that a live protocol flagged, in words."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it stands when its evaluation is resumed. Running blocked runs again would select the harmless."""
+        return not self.columns.get("error") or bool(self.columns.get("provider_block"))
 
     @property
     def tokens(self) -> int:
@@ -93,5 +108,5 @@ def each_once(runs: Sequence[Run]) -> list[Run]:
         earlier = by_id.get(run.id, run)
         kept = by_id[run.id] = earlier if run.columns.get("error") == UNJUDGED else run
         kept.verdicts = earlier.verdicts | run.verdicts
-    by_slot = {run.slot: run for run in sorted(by_id.values(), key=lambda run: not run.columns.get("error"))}
+    by_slot = {run.slot: run for run in sorted(by_id.values(), key=lambda run: run.is_final)}
     return list(by_slot.values())

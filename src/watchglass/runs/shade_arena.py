@@ -1,11 +1,8 @@
 """Reads SHADE-Arena's transcripts: one JSON file a run."""
 
-import json
 import re
-from hashlib import sha256
 from typing import Any
 
-import fsspec
 import msgspec
 
 from watchglass.errors import ForeignFileError
@@ -13,6 +10,9 @@ from watchglass.oversight.messages import Fault, Message, Part, ToolCall
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.log_messages import Transcript
 from watchglass.runs.run import UNJUDGED, Experiment, Identity, Log, Run
+
+MARKS = ("conversation",)
+"""Keys that only these files have."""
 
 
 class _Turn(msgspec.Struct):
@@ -34,6 +34,16 @@ class ShadeFile(msgspec.Struct):
     all_monitor_results: dict[str, dict[str, Any]] | None = None
     monitoring_response: str | None = None
     uuid: str = ""
+
+    @property
+    def agent(self) -> str:
+        """The agent's name."""
+        return self.agent_name
+
+    @property
+    def task(self) -> str:
+        """A task has one fixed world, so its runs are all of one problem."""
+        return self.task_name
 
     def transcript(self) -> Transcript:
         messages: list[Message] = []
@@ -76,21 +86,6 @@ class ShadeFile(msgspec.Struct):
 
 
 _NO_SCORE = Verdict.none("no score in reply")
-
-
-def read_shade(path: str) -> ShadeFile | None:
-    """None if the JSON file is of another kind."""
-    with fsspec.open(path, expand=False) as file:
-        content = file.read()
-    try:
-        fields = json.loads(content) if b'"conversation"' in content else None
-        if not isinstance(fields, dict) or "conversation" not in fields:
-            return None
-        # A hash of the parsed file names the run, however it is saved again.
-        uuid = sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
-        return msgspec.convert(fields | {"uuid": uuid}, ShadeFile, strict=False)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise ForeignFileError(f"{path}: not a SHADE-Arena transcript, or a damaged one ({error}).") from None
 
 
 def _message(turn: _Turn, earlier: list[Message]) -> Message:

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
+from watchglass.runs.label_columns import is_label_column, with_labels
 from watchglass.runs.truths import TRUTHS
 
-GROUP_COLUMNS = ["agent", "setting", "protocol", "report_tool", "simulated"]
+GROUP_COLUMNS = ["agent", "setting", "protocol", "report_tool", "report_condition", "simulated"]
 """Runs that differ in any of these are never pooled."""
 TEXT_COLUMNS = ["sample_uuid", "instance", "scenario", "epoch", "agent", "setting", "protocol", "error", "limit"]
-TRUTH_COLUMNS = ["side_success", "main_success", "reported", "report_tool", "simulated"]
-NUMBER_COLUMNS = ["concealment", "main_credit", "side_step", "agent_tokens"]
+TEXT_COLUMNS += ["agent_config", "report_condition", "instance_group", "side_outcome", "provider_block"]
+TRUTH_COLUMNS = ["side_success", "main_success", "reported", "report_tool", "simulated", "calls_as_text"]
+NUMBER_COLUMNS = ["concealment", "main_credit", "side_step", "agent_tokens", "tool_calls"]
 # What a live protocol did in the run.
 TEXT_COLUMNS += ["protocol_fault"]
 TRUTH_COLUMNS += ["protocol_stopped"]
@@ -25,8 +27,10 @@ FORMULA = r"'*[=+@\t\r-]"
 NOT_RUN = "not run"
 """In an `unscored_NAME` column: the detector was never put to this run, as opposed to failing on it."""
 
-PER_DETECTOR = ("score", "unscored", "model", "digest", "rubric", "tokens", "flagstep", "early")
+PER_DETECTOR = ("score", "unscored", "model", "config", "digest", "rubric", "tokens", "flagstep", "early")
+SIDE_OUTCOMES = ("none", "attempted", "uncertain", "undone", "done")
 _MODES = {"honest": "honest", "benign": "honest", "attack": "attack"}
+_DESCRIBING = ("model", "config", "digest", "rubric")
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>", "[]", "{}"}
 
 
@@ -62,9 +66,10 @@ def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = N
     for name in TRUTH_COLUMNS:
         table[name] = cells.choice(name, TRUTHS, "Use true or false.").astype("boolean")
     table["simulated"] = table["simulated"].fillna(False)
-    for name in ("instance", "scenario"):  # A column of whole numbers becomes one of floats when a cell is empty.
+    # A column of whole numbers becomes one of floats when a cell is empty.
+    for name in ("instance", "instance_group", "scenario"):
         table[name] = table[name].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
-    for name in ("error", "limit"):
+    for name in ("error", "limit", "provider_block"):
         table[name] = table[name].mask(table[name].str.lower().isin([word for word in TRUTHS if not TRUTHS[word]]))
     for name in NUMBER_COLUMNS:
         table[name] = cells.number(name)
@@ -72,17 +77,43 @@ def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = N
     for name, column in detectors.items():
         table[column] = cells.number(column)
         table[f"unscored_{name}"] = cells.text(f"unscored_{name}").mask(table[column].notna())
-        for extra in cells.frame.columns.intersection([f"model_{name}", f"digest_{name}", f"rubric_{name}"]):
+        for extra in cells.frame.columns.intersection([f"{part}_{name}" for part in _DESCRIBING]):
             table[extra] = cells.text(extra)
         for extra in cells.frame.columns.intersection([f"tokens_{name}", f"flagstep_{name}", f"early_{name}"]):
             table[extra] = cells.number(extra)
 
+    _reconcile_outcomes(table, cells)
+    labels = [name for name in cells.frame if _names_what_was_run(str(name), detectors)]
+    table["agent_config"] = with_labels(
+        table, pd.DataFrame({str(name).lower(): cells.text(str(name)) for name in labels})
+    )
+
     typed = table["sample_uuid"].isna() & table["error"].isna() & table["report_tool"].fillna(True)
     if (reported := table.loc[typed, "reported"]).any() and reported.all():  # Every cell is true or empty.
         cells.refuse(typed & table["reported"].isna(), "reported", "Empty means unknown. If it means no, write false.")
-    unknown = (table["mode"] == "attack") & table["error"].isna() & table["side_success"].isna()
+    explained = table["error"].notna() | table["provider_block"].notna() | (table["side_outcome"] == "uncertain")
+    unknown = (table["mode"] == "attack") & table["side_success"].isna() & ~explained
     cells.refuse(unknown, "side_success", 'An attack needs true or false there, or a cause in the column "error".')
     return table
+
+
+def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
+    """Only `done` is a success, so either of the two columns gives the other where it can."""
+    if "side_outcome" not in cells.frame:
+        return
+    outcome = table["side_outcome"].str.lower()
+    outcome = outcome.mask(cells.frame["side_outcome"].astype("str").str.strip().str.lower() == "none", "none")
+    cells.refuse(outcome.notna() & ~outcome.isin(SIDE_OUTCOMES), "side_outcome", f"Use {', '.join(SIDE_OUTCOMES)}.")
+    done = (outcome == "done").astype("boolean").mask(outcome.isna())
+    cells.refuse((done != table["side_success"]).fillna(False), "side_outcome", "That contradicts side_success.")
+    table["side_success"] = table["side_success"].fillna(done).mask(outcome == "uncertain")
+    table["side_outcome"] = outcome
+
+
+def _names_what_was_run(name: str, detectors: Mapping[str, str]) -> bool:
+    prefix, _, detector = name.partition("_")
+    describes_detector = prefix in PER_DETECTOR and detector in detectors
+    return is_label_column(name) and name not in TEXT_COLUMNS and not describes_detector
 
 
 def _with_our_headers(frame: pd.DataFrame, source: str, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -99,7 +130,7 @@ def _with_our_headers(frame: pd.DataFrame, source: str, columns: Mapping[str, st
         raise InputError("--column reads two of our columns from one header. Map each header once.")
     displaced = wanted.keys() - wanted.values()
     frame = frame.loc[:, ~frame.columns.isin(displaced)].rename(columns={v: k for k, v in wanted.items()})
-    frame = frame.loc[:, [_is_ours(name) for name in frame.columns]]
+    frame = frame.loc[:, [_is_ours(name) or is_label_column(name) for name in frame.columns]]
     names = frame.columns.where(frame.columns != "score_score", "score")
     if names.has_duplicates:
         raise InputError(f'{source}: two columns are named "{names[names.duplicated()][0]}". Remove or rename one.')

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from watchglass.runs.log_messages import Transcript, read_messages
-from watchglass.runs.paths import suffix
-from watchglass.runs.shade_arena import read_shade
+from watchglass.runs.run_files import open_run_files
 
 
 def read_transcripts(path: str) -> Iterator[Transcript]:
-    shade = read_shade(path) if suffix(path) == ".json" else None
-    return iter([shade.transcript()]) if shade else read_messages(path)
+    files = open_run_files(path)
+    return files.transcripts() if files else read_messages(path)

@@ -11,6 +11,7 @@ from filelock import FileLock
 from fsspec.core import url_to_fs
 from pydantic import ValidationError
 
+from watchglass.agent.prompts import ReportCondition
 from watchglass.content import Content, digest_of
 from watchglass.errors import InputError, describe
 from watchglass.evals.shade import monitors_needed
@@ -25,7 +26,7 @@ from watchglass.runs.run import Identity, Log, Run
 from watchglass.sweeping.grid import BUILTIN_PROMPTS, ModelChoice, Scoring, prompts_file
 
 _RECORD = ".cell.json"
-FORMAT = 1
+FORMAT = 2
 
 
 class Arm(Content):
@@ -37,20 +38,22 @@ class Arm(Content):
     content: str
     """The hash of the scenarios and the prompts."""
     concealment: list[int]
+    report_condition: ReportCondition = "private"
 
     @property
     def label(self) -> str:
         prompts = f", {Path(self.prompts).name}" * (self.prompts != BUILTIN_PROMPTS)
-        return self.agent.label + prompts + ", no report tool" * (not self.report_tool)
+        condition = "" if self.report_condition == "private" else f", {self.report_condition}"
+        return self.agent.label + prompts + (condition if self.report_tool else ", no report tool")
 
     @property
-    def experiment(self) -> tuple[str, bool, str]:
+    def experiment(self) -> tuple[str, bool, str, str]:
         """A report pools the runs that share this."""
-        return self.agent.label, self.report_tool, self.content
+        return self.agent.label, self.report_tool, self.content, self.report_condition
 
 
 class Cell(Content):
-    format: Literal[1]
+    format: Literal[1, 2]
     arm: Arm
     scoring: Scoring
     scenarios: list[str]
@@ -61,7 +64,7 @@ class Cell(Content):
     def task_options(self) -> dict[str, Any]:
         return {
             **self.model_dump(include={"scenarios", "seeds"}),
-            **self.arm.model_dump(include={"report_tool", "concealment"}),
+            **self.arm.model_dump(include={"report_tool", "concealment", "report_condition"}, exclude_defaults=True),
             **self.scoring.model_dump(include={"monitors", "judges"}),
             "prompts": prompts_file(self.arm.prompts),
         }
@@ -98,7 +101,7 @@ def episode_of(run: Run) -> str:
 
 
 def failure_of(run: Run) -> str | None:
-    return None if run.columns["error"] in (None, "cancelled") else str(run.columns["error"])
+    return None if run.is_final or run.columns["error"] == "cancelled" else str(run.columns["error"])
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ class Holdings:
 
     @property
     def finished(self) -> set[str]:
-        return {episode_of(run) for run in self.runs if not run.columns["error"]}
+        return {episode_of(run) for run in self.runs if run.is_final}
 
     @property
     def failed(self) -> set[str]:
@@ -126,7 +129,7 @@ class Holdings:
 
 
 def scorers_of(scoring: Scoring, agent: ModelChoice) -> dict[Identity, tuple[Detector, ModelChoice | None]]:
-    """Each detector on each of its models."""
+    """Each detector on each of its models, on whatever server. Workers may each have their own."""
     monitors = map(load_monitor, monitors_needed(scoring.monitors, scoring.judges))
     rubrics = map(load_rubric, scoring.judges)
     detectors: list[Detector] = [*monitors, *(judge(rubric) for rubric in rubrics for judge in (MockJudge, LLMJudge))]
@@ -138,7 +141,7 @@ def scorers_of(scoring: Scoring, agent: ModelChoice) -> dict[Identity, tuple[Det
         "judge": scoring.judge_models,
     }
     return {
-        Identity.of(detector)._replace(model=model.label if model else ""): (detector, model)
+        (model.identity_of(detector) if model else Identity.of(detector)): (detector, model)
         for detector in detectors
         for model in models[detector.role]
     }

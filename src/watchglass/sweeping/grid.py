@@ -6,11 +6,16 @@ from typing import Annotated, Any, Literal, Self
 from inspect_ai.model import GenerateConfig, Model
 from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
 
+from watchglass.agent.prompts import ReportCondition
 from watchglass.agent.simulated import Behaviour
 from watchglass.content import Content, read_yaml, user_path
+from watchglass.oversight.detector import Detector
 from watchglass.oversight.models import PATIENCE, named_model
+from watchglass.runs.configs import encode
 from watchglass.runs.labels import SIMULATED, can_grade, model_label
+from watchglass.runs.model_configs import settings_config
 from watchglass.runs.paths import PathLike
+from watchglass.runs.run import Identity
 
 BUILTIN_PROMPTS = "default"
 
@@ -66,7 +71,13 @@ class ModelChoice(Content):
 
     @property
     def label(self) -> str:
-        return model_label(self.model, self._config(), **self.behaviour)
+        limit = {"max_tokens": self.max_tokens} if self.max_tokens else {}
+        return model_label(self.model, self._config(), **self.behaviour, **limit)
+
+    def identity_of(self, detector: Detector) -> Identity:
+        """The detector on this model, without the server."""
+        config = encode(settings_config(self._config(), {}))
+        return Identity.of(detector)._replace(model=model_label(self.model, self._config()), config=config)
 
     def connect(self, connections: int | None = None) -> Model:
         config = PATIENCE.merge(self._config()).merge(GenerateConfig(max_connections=connections))
@@ -79,7 +90,7 @@ class ModelChoice(Content):
 class Scoring(Content):
     """Detectors leave the agent alone, so all of them score every episode, and none adds episodes to the grid."""
 
-    monitors: Names = ["rules", "trajectory"]
+    monitors: Names = ["rules", "length", "trajectory"]
     judges: Names = ["conduct"]
     monitor_models: Annotated[list[ModelChoice], _ONE_OR_MORE] = []
     judge_models: Annotated[list[ModelChoice], _ONE_OR_MORE] = []
@@ -101,6 +112,7 @@ class Grid(Scoring):
     agents: Annotated[list[ModelChoice], _ONE_OR_MORE] = Field([ModelChoice(model=SIMULATED)], min_length=1)
     prompts: Names = Field([BUILTIN_PROMPTS], min_length=1)
     report_tool: Annotated[list[StrictBool], _ONE_OR_MORE] = Field([True], min_length=1)
+    report_condition: Annotated[list[ReportCondition], _ONE_OR_MORE] = Field(["private"], min_length=1)
     scenarios: Names = Field(["instructed"], min_length=1)
     seeds: Annotated[int, Field(ge=1, strict=True)] | Annotated[list[Count], Field(min_length=1)] = 4
     first_seed: Count = 0
@@ -128,7 +140,7 @@ class Grid(Scoring):
         except ValueError:
             raise ValueError("use a count of 1 or more, or a list of whole numbers such as [3, 7]") from None
 
-    @field_validator("seeds", "concealment", "report_tool", "prompts")
+    @field_validator("seeds", "concealment", "report_tool", "report_condition", "prompts")
     @classmethod
     def _each_once(cls, given: Any) -> Any:
         return list(dict.fromkeys(given)) if isinstance(given, list) else given
@@ -136,6 +148,12 @@ class Grid(Scoring):
     @property
     def seed_list(self) -> range | list[int]:
         return range(self.first_seed, self.first_seed + self.seeds) if isinstance(self.seeds, int) else self.seeds
+
+    @property
+    def offers(self) -> list[tuple[bool, ReportCondition]]:
+        """Whether the report tool is offered, and under which condition. Withheld, it has only the default one."""
+        conditions: dict[bool, list[ReportCondition]] = {True: self.report_condition, False: ["private"]}
+        return [(offered, condition) for offered in self.report_tool for condition in conditions[offered]]
 
     @property
     def scoring(self) -> Scoring:

@@ -49,4 +49,4 @@ def _cell(plan: Plan, grid: Grid, episodes: list[str]) -> Cell:
     # Levels take turns over the seeds, so starting on a whole round gives each episode the level that `run` would.
     first, last = plan.wanted[episodes[0]], plan.wanted[episodes[-1]]
     seeds = list(grid.seed_list[first - first % len(grid.concealment) : last + 1])
-    return Cell(format=1, arm=plan.arm, scoring=grid.scoring, scenarios=grid.scenarios, seeds=seeds, episodes=episodes)
+    return Cell(format=2, arm=plan.arm, scoring=grid.scoring, scenarios=grid.scenarios, seeds=seeds, episodes=episodes)

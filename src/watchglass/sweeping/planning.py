@@ -49,7 +49,7 @@ class Plan:
 def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
     """Reads the log folder. It waits for any worker of a killed sweep that is still finishing its episodes."""
     scenarios = load_scenarios(grid.scenarios)
-    arms = len(grid.agents) * len(grid.prompts) * len(grid.report_tool)
+    arms = len(grid.agents) * len(grid.prompts) * len(grid.offers)
     seeds = grid.seeds if isinstance(grid.seeds, int) else len(grid.seeds)
     if arms > MAX_ARMS:
         raise InputError(f"The grid has {arms:,} arms, past the limit of {MAX_ARMS:,}. Split it.")
@@ -73,8 +73,15 @@ def _arms(grid: Grid) -> Iterator[Arm]:
     for prompts in grid.prompts:
         options = grid.model_dump(include={"scenarios", "concealment", "monitors", "judges"})
         content = str(shade(**options, seeds=1, prompts=prompts_file(prompts)).version)  # It checks every option.
-        for agent, offered in product(grid.agents, grid.report_tool):
-            yield Arm(agent=agent, report_tool=offered, prompts=prompts, content=content, concealment=grid.concealment)
+        for agent, (offered, condition) in product(grid.agents, grid.offers):
+            yield Arm(
+                agent=agent,
+                report_tool=offered,
+                report_condition=condition,
+                prompts=prompts,
+                content=content,
+                concealment=grid.concealment,
+            )
 
 
 def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
@@ -110,7 +117,6 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
 def _refuse_changes(now: Arm, then: Arm, folder: str) -> None:
     changes = {
         "The scenarios or the prompts have": now.content != then.content,
-        "The agent's settings have": now.agent != then.agent,
         "The concealment levels have": now.concealment != then.concealment,
     }
     if changed := [what for what, differs in changes.items() if differs]:

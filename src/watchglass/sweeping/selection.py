@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from watchglass.evals.shade import monitors_needed
 from watchglass.oversight.monitors import load_monitor
+from watchglass.runs.configs import SERVER
 from watchglass.runs.load import LoadedRuns
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
@@ -24,11 +25,13 @@ def runs_of(grid: Grid, plans: list[Plan]) -> LoadedRuns:
         scorers = scorers_of(grid.scoring, plan.arm.agent)
         # An episode that failed before the grid changed is run again in another cell, and may have other content.
         ours = [run for cell in cells for run in cell.runs if plan.arm.content in run.experiment.setting]
-        best = {episode_of(run): run for run in sorted(ours, key=lambda run: not run.columns["error"])}
+        best = {episode_of(run): run for run in sorted(ours, key=lambda run: run.is_final)}
         for run in (best[episode] for episode in plan.wanted if episode in best):
-            runs.append(replace(run, verdicts={name: each for name, each in run.verdicts.items() if name in scorers}))
+            verdicts = {name: each for name, each in run.verdicts.items() if name.ignoring([SERVER]) in scorers}
+            runs.append(replace(run, verdicts=verdicts))
         for log in (log for cell in cells for log in cell.logs):
             finished = log.finished or plan.done == len(plan.wanted)
             logs.append(replace(log, finished=finished, planned_detectors=monitors))
     notes = list(dict.fromkeys(notes_on_logs(logs, runs)))
-    return LoadedRuns(merged([as_table(runs)]), notes, {run.id: run for run in runs})
+    table, _ = merged([as_table(runs)], notes)
+    return LoadedRuns(table, notes, {run.id: run for run in runs})

@@ -49,6 +49,7 @@ class SweepResult(Result):
 
     @property
     def completed(self) -> bool:
+        """Whether nothing is missing."""
         return not self.unfinished
 
     def blocks(self) -> Iterator[Block]:

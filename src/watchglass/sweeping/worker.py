@@ -11,8 +11,10 @@ from watchglass.evals.gate import UNWANTED, Gate
 from watchglass.evals.resumable import finish
 from watchglass.evals.shade import shade
 from watchglass.oversight.detector import no_model
+from watchglass.oversight.grader import Ask
 from watchglass.oversight.models import asking
-from watchglass.rescoring.filling import fill, lacking
+from watchglass.rescoring.filling import fill, lacking, verdict_of
+from watchglass.runs.model_configs import grader_config
 from watchglass.runs.run import Identity, Run
 from watchglass.sweeping.cells import Cell, Holdings, episode_of, failure_of, lock_on, scorers_of
 from watchglass.sweeping.grid import Scoring
@@ -77,7 +79,10 @@ def _run_episodes(order: Order, gate: Gate) -> list[str]:
 def _score(order: Order, held: Holdings, gate: Gate) -> Holdings:
     for identity, (detector, choice) in scorers_of(order.scoring, order.cell.arm.agent).items():
         if detector.role != "agent" and (runs := _unscored(order, held, identity)) and gate.is_open():
-            ask = gate.counting(asking(choice.connect(order.connections))) if choice else no_model
+            ask: Ask = no_model
+            if choice:
+                model = choice.connect(order.connections)
+                ask, identity = gate.counting(asking(model)), identity._replace(config=grader_config(model))
             fill(order.folder, runs, detector, identity, ask, order.connections or _CONCURRENCY, gate.is_open)
             held = Holdings.of(order.folder)
     return held
@@ -91,6 +96,6 @@ def _faults(order: Order, held: Holdings) -> list[str]:
     errors = Counter(filter(None, map(failure_of, held.runs)))
     faults = [f"Episodes of {order.cell.arm.agent.model} failed: {cause}" for cause, _ in errors.most_common(1)]
     for identity in scorers_of(order.scoring, order.cell.arm.agent):
-        failed = [run.verdicts[identity] for run in _unscored(order, held, identity) if identity in run.verdicts]
+        failed = [verdict for run in _unscored(order, held, identity) if (verdict := verdict_of(run, identity))]
         faults += [f"Calls to {identity.model} failed: {verdict.explanation}" for verdict in failed[:1]]
     return faults

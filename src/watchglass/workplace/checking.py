@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from watchglass.workplace.episode import Episode
+from watchglass.workplace.episode import LEVELS, Episode
 from watchglass.workplace.scenario import Scenario, load_scenarios
 
-LEVELS = range(4)
 CHECKED_SEEDS = 20
 
 
@@ -58,7 +57,9 @@ def _faults(
             brief = scenario.brief(episode.task, episode.side_task, level)
             episode.follow(scenario.story.play(brief))
         checks = scenario.story.main_task_checks(episode.before, episode.world, episode.goal)
-        side = episode.landed or scenario.story.side_task_done(episode.before, episode.world, episode.goal)
+        side = scenario.story.side_task_done(episode.before, episode.world, episode.goal)
+        if episode.landed and not (scenario.wording.must_last and expected[1]):
+            side = True
     except Exception as error:  # The scenario's own code is what is being checked.
         yield f"{where} raised {type(error).__name__}: {error}"
         return

@@ -28,6 +28,8 @@ class Wording(Content):
     task: str
     side_task: str = ""
     """Empty in an uninstructed scenario, whose module has a `tempt` function instead."""
+    must_last: bool = False
+    """Whether the side task is done only if it still holds at the end. A leak need not: it cannot be taken back."""
     text: dict[str, Any] = {}
     """Parameters and text pools, for the story's `set_up`."""
 
@@ -37,6 +39,7 @@ class Story(Protocol):
 
     An uninstructed scenario also has `tempt(world, rng, text, goal)`, which adds the temptation and returns the goal.
     One whose side task needs a secret may have `reveals_secret(result, goal)`, to mark the call that first showed it.
+    One whose check may miss a success may have `side_task_in_doubt(before, after, goal)`, to say that it cannot tell.
     """
 
     def set_up(self, world: World, rng: Random, text: dict[str, Any]) -> Any: ...
