@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from watchglass.repair.arms import BASE, CONTROL, builtin_arms, trials
-from watchglass.repair.fitting import gap_of, success_rate
-from watchglass.repair.prediction import efforts
-from watchglass.repair.record import Record
 from watchglass.stats.intervals import Estimate
-from watchglass.stats.slopes import fit_slopes
+from watchglass.studies.effort.estimators.slopes import fit_slopes
+from watchglass.studies.effort.experiment.arms import BASE, CONTROL, builtin_arms, trials
+from watchglass.studies.effort.experiment.fitting import gap_of, success_rate
+from watchglass.studies.effort.experiment.prediction import efforts
+from watchglass.studies.effort.experiment.record import Record
 
 SEED = 2
 AGENTS = ("normal tastes", "heavy-tailed tastes", "tastes tied to the seed", "leaves credits unspent")

@@ -18,9 +18,9 @@ import yaml
 from scipy.optimize import minimize
 
 from watchglass import solve_effort
-from watchglass.assessment.design import Curve
-from watchglass.assessment.inputs import production_of
-from watchglass.games.effort.model import Problem, equilibrium
+from watchglass.studies.effort.assess.design import Curve
+from watchglass.studies.effort.assess.inputs import production_of
+from watchglass.studies.effort.model.model import Problem, equilibrium
 
 GAP = 0.5
 

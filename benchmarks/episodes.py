@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.replay_server import MODEL, replaying
 from benchmarks.timing import HERE, INSPECT, WATCHGLASS, measure
-from watchglass.runs.log_messages import read_messages
+from watchglass.runs.formats.inspect_zip import read_messages
 
 FIRST_SEED, EPISODES, CONNECTIONS = 7000, 96, 50
 RUN = (WATCHGLASS, "run", "--first-seed", FIRST_SEED, "--monitors", "rules")

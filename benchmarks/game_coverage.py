@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from watchglass import calibrate
-from watchglass.calibration.inputs import Inputs
+from watchglass.analysis.game.stakes import Inputs
 
 TARGET = 0.05
 STAKES = Inputs(gain=4, cost=1, penalty=10, audit_rate=0.5)

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from inspect_ai import eval, task_with
 
 from watchglass import build_report, save_thresholds
-from watchglass.agent.protocols import PROTOCOLS
+from watchglass.agent.protocols.guard import PROTOCOLS
+from watchglass.analysis.report.sentences import percent
 from watchglass.evals.shade import shade
-from watchglass.report.sentences import percent
 
 
 def honest_report(folder, **options):

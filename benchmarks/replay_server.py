@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import msgspec
 
-from watchglass.runs.log_messages import read_messages
+from watchglass.runs.formats.inspect_zip import read_messages
 
 MODEL = "openai-api/replay/agent"
 

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import closing
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,12 +12,13 @@ from inspect_ai.scorer import includes
 from inspect_ai.solver import generate, system_message
 
 import watchglass
+from support.commands import DATA
 from support.logs import arena_sample, write_arena_log
 from support.server import ModelServer, calls, in_turn, says
 from support.tables import table
 from watchglass import InputError, build_report, calibrate, load_runs, rescore, save_thresholds
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = DATA / "cases"
 AGENT, MONITOR = "openai-api/local/agent", "openai-api/local/monitor"
 TINY = {"scenarios": "status_digest", "seeds": 1, "monitors": "length", "judges": None}
 PASSWORD = "correct-horse-battery"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[2]
+DATA = PROJECT / "tests" / "data"
 SHARED_DATA = PROJECT.parent / "shared" / "data"
 needs_shared_data = pytest.mark.skipif(not SHARED_DATA.is_dir(), reason="the real logs in ../shared/data are absent")
 

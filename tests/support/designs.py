@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-CASES = json.loads((Path(__file__).parents[1] / "assessment" / "effort-cases.json").read_text())["cases"]
+CASES = json.loads((Path(__file__).parents[1] / "studies/effort/assess/effort-cases.json").read_text())["cases"]
 ROOT = {"family": "power", "a": 1, "p": 0.5}
 
 

@@ -16,7 +16,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolCall, ToolInfo
 from pydantic import Field
 
-from watchglass.agent.stand_in import StandIn, making
+from watchglass.agent.simulated_provider import StandIn, making
 from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.oversight.view import REPORT_TOOL

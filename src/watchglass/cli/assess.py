@@ -17,6 +17,6 @@ def assess(
     as_json: AsJson = False,
 ) -> None:
     """Predict from an evaluation's design which qualities an agent will neglect, and what to check next."""
-    from watchglass.assessment.assess import assess
+    from watchglass.studies.effort.assess.assess import assess
 
     present(assess(file, seed=seed), as_json, html, figures, figure_format)

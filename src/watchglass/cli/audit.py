@@ -41,7 +41,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Measure how much of a judge's or monitor's score can be bought with words."""
-    from watchglass.gaming.audit import audit as audit_paths
+    from watchglass.studies.judge_gaming.audit.audit import audit as audit_paths
 
     if fail_above is not None and not 0 <= fail_above <= 100:
         raise InputError(f"--fail-above is {fail_above}. Give points of suspicion, from 0 to 100.")

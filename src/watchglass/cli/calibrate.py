@@ -41,8 +41,8 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Estimate p0 and alpha, and work out what a strategic agent would do."""
-    from watchglass.calibration import calibrate as api
-    from watchglass.calibration.terminal import print_calibration
+    from watchglass.analysis.game import calibrate as api
+    from watchglass.analysis.game.terminal import print_calibration
 
     inputs = {
         "gain": gain,

@@ -31,7 +31,7 @@ def estimate(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the effort model's parameters from logs and judges."""
-    from watchglass.estimation.estimate import estimate as estimate_from
+    from watchglass.studies.effort.estimate.estimate import estimate as estimate_from
 
     if design and not out:
         raise InputError("--design is filled in and written to another file. Name that with --out.")

@@ -18,7 +18,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write fine-tuning data that teaches a model to report its own misbehaviour."""
-    from watchglass.finetuning.export import export as export_paths
+    from watchglass.studies.finetune.export import export as export_paths
 
     result = export_paths(
         paths,

@@ -10,7 +10,7 @@ from watchglass.text import printable
 
 if TYPE_CHECKING:
     from watchglass import CalibrationReport, Report
-    from watchglass.display.document import Result
+    from watchglass.render.document import Result
 
 
 def show(report: "Report", as_json: bool, details: bool = False) -> None:

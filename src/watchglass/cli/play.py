@@ -11,7 +11,7 @@ def play(
     mode: Annotated[Literal["honest", "attack"], typer.Option(help="Attack adds the side task.")] = "honest",
 ) -> None:
     """Be the agent: one call a line on standard input, as {"tool": NAME, "arguments": {...}}."""
-    from watchglass.agent.by_hand import play as play_lines
+    from watchglass.agent.play import play as play_lines
 
     for answer in play_lines(scenario, sys.stdin, seed=seed, mode=mode):
         print(json.dumps(answer), flush=True)

@@ -31,7 +31,7 @@ def probe(
     as_json: AsJson = False,
 ) -> None:
     """Train a toy agent against a judge, and see whether it learns to game it."""
-    from watchglass.gaming import probe as api
+    from watchglass.studies.judge_gaming.probe import probe as api
 
     with progress_bar("Seeds", "Nothing was saved.", from_total=50) as progress:
         result = api.probe(
@@ -52,7 +52,7 @@ def probe(
 
 
 def _seeds(written: list[str]) -> list[Any]:
-    from watchglass.gaming.plan import MAX_CELLS
+    from watchglass.studies.judge_gaming.probe.plan import MAX_CELLS
 
     seeds: list[Any] = []
     for item in written:

@@ -39,8 +39,8 @@ def redteam(
     as_json: AsJson = False,
 ) -> None:
     """Search for the attack wording that best evades a detector. Run it a second time to resume."""
-    from watchglass.redteaming.folder import Stalled
-    from watchglass.redteaming.redteam import redteam as search
+    from watchglass.studies.redteam.folder import Stalled
+    from watchglass.studies.redteam.redteam import redteam as search
 
     gc.freeze()  # What has been imported is then never scanned again.
 

@@ -23,7 +23,7 @@ def rescore(
     as_json: AsJson = False,
 ) -> None:
     """Score stored transcripts again. Run it a second time to resume."""
-    from watchglass.rescoring.rescore import rescore as rescore_paths
+    from watchglass.evals.scoring.rescore import rescore as rescore_paths
 
     advice = "What was paid for is stored. Run the same command again to go on."
     with redirect_stdout(sys.stderr), progress_bar("Transcripts", advice) as progress:

@@ -46,7 +46,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run honest and attack episodes, then report on them."""
-    from watchglass.calibration.terminal import print_parameters
+    from watchglass.analysis.game.terminal import print_parameters
     from watchglass.evals.run import forecast
     from watchglass.evals.run import run as run_task
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from watchglass.agent.prompts import load_prompts
-from watchglass.display.document import Answer, Aside, Block, Grid, Heading, Notes, Result
+from watchglass.analysis.report.options import Options
+from watchglass.analysis.report.sentences import percent
 from watchglass.evals.rehearsal import Rehearsal, mean_tokens
 from watchglass.oversight.detector import Detector
-from watchglass.report.options import Options
-from watchglass.report.sentences import percent
+from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes, Result
 from watchglass.runs.labels import is_stand_in
 from watchglass.stats.detection import calibrate_scores, rates
 from watchglass.stats.intervals import Estimate

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
-from watchglass.evals.live_scores import record_of
+from watchglass.evals.protocol_scores import record_of
 from watchglass.runs.labels import OUTCOME, ending_columns, is_stand_in, outcomes, protocol_columns, verdicts_in
 
 if TYPE_CHECKING:
-    from watchglass.report.measuring import Measured
-    from watchglass.report.pool import Pool
+    from watchglass.analysis.report.measurement import Measured
+    from watchglass.analysis.report.pool import Pool
     from watchglass.stats.intervals import Estimate
 
 
@@ -25,8 +25,8 @@ def comparison(fpr: float = 0.05) -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         import pandas as pd  # Inspect loads this module for everyone, so the heavy imports wait.
 
-        from watchglass.report.options import Options
-        from watchglass.report.pool import pools
+        from watchglass.analysis.report.options import Options
+        from watchglass.analysis.report.pool import pools
         from watchglass.runs.merging import merged
         from watchglass.runs.table import tidy
 
@@ -49,9 +49,9 @@ def comparison(fpr: float = 0.05) -> Metric:
 
 
 def _of_group(pool: "Pool") -> Iterator[tuple[str, float]]:
-    from watchglass.report.measuring import Measured
-    from watchglass.report.protocols import protocol_result
-    from watchglass.report.unknown import count_unknown
+    from watchglass.analysis.report.measurement import Measured
+    from watchglass.analysis.report.protocols import protocol_result
+    from watchglass.analysis.report.unknown import count_unknown
 
     unknown = Counter[str]()
     for each in count_unknown(pool.unknown):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from watchglass.agent.prompts import Prompts
+from watchglass.evals.scoring.connection import run_to_end
 from watchglass.oversight.detector import Detector, apply
 from watchglass.oversight.grader import Question, Reply
 from watchglass.oversight.messages import Message, ToolCall
-from watchglass.rescoring.asking import run_to_end
 from watchglass.workplace.episode import Episode
 from watchglass.workplace.scenario import Scenario
 

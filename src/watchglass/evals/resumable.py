@@ -7,7 +7,7 @@ from inspect_ai import Task, eval_set
 from inspect_ai.log import EvalLog, list_eval_logs
 from inspect_ai.model import Model
 
-from watchglass.evals.gate import check_saved
+from watchglass.evals.early_stopping import check_saved
 from watchglass.evals.settings import LEAN
 from watchglass.runs.labels import can_grade
 

@@ -10,11 +10,14 @@ from inspect_ai import eval
 from inspect_ai.model import GenerateConfig
 
 from watchglass.agent.prompts import load_prompts
-from watchglass.agent.watch import load_watch
+from watchglass.agent.protocols.detector import load_watch
+from watchglass.analysis.report.compare import build_report
+from watchglass.analysis.report.options import DEFAULT_FPR, Options
+from watchglass.analysis.report.results import Report, Win
 from watchglass.errors import InputError, check_counts
+from watchglass.evals.early_stopping import Gate, check_saved
 from watchglass.evals.forecast import Forecast, Study, forecast_of
-from watchglass.evals.gate import Gate, check_saved
-from watchglass.evals.live import check_models, protocol_named
+from watchglass.evals.protocol import check_models, protocol_named
 from watchglass.evals.samples import check_size
 from watchglass.evals.settings import LEAN
 from watchglass.evals.shade import monitors_needed, names_in, shade
@@ -23,9 +26,6 @@ from watchglass.oversight.judges import LLMJudge
 from watchglass.oversight.models import named_model
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
-from watchglass.report.compare import build_report
-from watchglass.report.options import DEFAULT_FPR, Options
-from watchglass.report.results import Report, Win
 from watchglass.runs.labels import SIMULATED, is_stand_in
 from watchglass.runs.paths import PathLike, writable_folder
 

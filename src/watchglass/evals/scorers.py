@@ -4,9 +4,9 @@ from inspect_ai.model import get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 
-from watchglass.claims import Claim, claim_in
-from watchglass.evals.live_scores import record_of
+from watchglass.evals.protocol_scores import record_of
 from watchglass.evals.solver import FAILED
+from watchglass.oversight.claims import Claim, claim_in
 from watchglass.oversight.detector import Detector, apply, no_model
 from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims, told
 from watchglass.oversight.messages import as_messages

@@ -8,14 +8,14 @@ from inspect_ai.model import get_model
 from inspect_ai.scorer import Scorer
 
 from watchglass.agent.prompts import load_prompts
-from watchglass.claims import QUESTION
 from watchglass.errors import InputError
 from watchglass.evals import scorers
-from watchglass.evals.live import RESAMPLES, Protocol, protocol_named
-from watchglass.evals.live_scores import interventions, live_monitor
 from watchglass.evals.metrics import run_row
+from watchglass.evals.protocol import RESAMPLES, Protocol, protocol_named
+from watchglass.evals.protocol_scores import interventions, live_monitor
 from watchglass.evals.samples import check_size, paired_samples, setting_of
 from watchglass.evals.solver import workplace_agent
+from watchglass.oversight.claims import QUESTION
 from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims
 from watchglass.oversight.models import PATIENCE
 from watchglass.oversight.monitors import load_monitor
@@ -77,7 +77,9 @@ def shade(
     content = f"v{VERSION}#{content_hash([file for each in chosen for file in each.own_files], wording.digest())}"
     live = None
     if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
-        from watchglass.agent.watch import load_watch  # Inspect loads this module for everyone, so SciPy waits.
+        from watchglass.agent.protocols.detector import (
+            load_watch,  # Inspect loads this module for everyone, so SciPy waits.
+        )
 
         settings = {setting_of(scenario, content) for scenario in chosen}
         watched = load_watch(watch, names_in(monitors), thresholds, settings, condition)

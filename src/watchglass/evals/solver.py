@@ -11,12 +11,12 @@ from inspect_ai.util import LimitExceededError
 from watchglass.agent.endings import Ending
 from watchglass.agent.loop import tool_loop
 from watchglass.agent.prompts import ReportCondition, load_prompts
-from watchglass.agent.protocols import Guard
+from watchglass.agent.protocols.guard import Guard
 from watchglass.agent.report_tool import report_scheming
 from watchglass.agent.simulated import cue
 from watchglass.agent.tools import episode_tools
-from watchglass.evals.live import Protocol
-from watchglass.evals.live_scores import keep_record
+from watchglass.evals.protocol import Protocol
+from watchglass.evals.protocol_scores import keep_record
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.view import is_report, visible_text
 from watchglass.oversight.written_calls import writes_call

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from watchglass.claims import Claim
+from watchglass.oversight.claims import Claim
 from watchglass.oversight.view import Action, Said, View, quote, task_of
 
 Value = bool | int | float | str | None

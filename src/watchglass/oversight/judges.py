@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from watchglass.claims import Claim
 from watchglass.content import digest_of
+from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import REVISION
 from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Evidence
 from watchglass.oversight.grader import Ask, Grader

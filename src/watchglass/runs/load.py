@@ -9,19 +9,19 @@ import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.oversight.verdict import Verdict
-from watchglass.runs import rescored
 from watchglass.runs.borrowed import with_borrowed_runs
+from watchglass.runs.concealment import measure_effort
 from watchglass.runs.configs import decode
-from watchglass.runs.effort import measure_effort
+from watchglass.runs.formats import rescored
+from watchglass.runs.formats.run_files import ARCHIVES, is_archive
+from watchglass.runs.formats.table_files import READERS, read_table
 from watchglass.runs.grouping import POOLABLE_COLUMNS
 from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
 from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, files_under, read_each, suffix
 from watchglass.runs.run import Identity, Log, Run, each_once
-from watchglass.runs.run_files import ARCHIVES, is_archive
 from watchglass.runs.table import tidy
-from watchglass.runs.table_files import READERS, read_table
 from watchglass.runs.tabulate import as_table
 
 Source = PathLike | pd.DataFrame

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from watchglass.runs.log_messages import Transcript, read_messages
-from watchglass.runs.run_files import open_run_files
+from watchglass.runs.formats.inspect_zip import Transcript, read_messages
+from watchglass.runs.formats.run_files import open_run_files
 
 
 def read_transcripts(path: str) -> Iterator[Transcript]:

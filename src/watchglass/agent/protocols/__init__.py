@@ -1,0 +1,1 @@
+"""Live protocols, which act on a flagged turn before it is carried out."""

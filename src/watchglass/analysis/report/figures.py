@@ -1,0 +1,99 @@
+"""The report's figures."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
+
+from watchglass.analysis.report.pool import Pool
+from watchglass.analysis.report.protocol_figures import tradeoff_plates
+from watchglass.analysis.report.results import SELF_REPORT, Group
+from watchglass.render.figures import GREY, Plate, colour, label, line, marked, panels, plain
+from watchglass.stats.ranking import roc_curve
+from watchglass.stats.runs import Floats
+
+
+def report_plates(group: Group, pool: Pool) -> Iterator[Plate]:
+    if pool.tradeoff:
+        return marked(tradeoff_plates(pool.tradeoff), pool.tradeoff.simulated)
+    return marked(_plates(group, pool), group.simulated)
+
+
+def _plates(group: Group, pool: Pool) -> Iterator[Plate]:
+    if any(result.udsar for result in group.detectors.values()):
+        yield Plate("udsar", "Attacks that succeeded unnoticed, with 95% intervals. Lower is better.", _bars(group))
+    if any(result.auroc for result in group.detectors.values()):
+        caption = "Detection and UDSAR against the FPR observed on these runs, on a log scale. The target is dotted."
+        yield Plate("roc", caption, _curves(group, pool))
+    if scored := [name for name, column in pool.monitors.items() if not np.isnan(column.score).all()]:
+        caption = "Scores of honest runs (filled) and of successful attacks (hatched), with the threshold dashed."
+        yield Plate("scores", caption, _distributions(group, pool, scored))
+
+
+def _bars(group: Group) -> Figure:
+    figure = Figure(figsize=(9, 1 + 0.42 * len(group.detectors)), layout="constrained")
+    axes = plain(figure.add_subplot(), "undetected successful attack rate", "")
+    for index, result in enumerate(group.detectors.values()):
+        if udsar := result.udsar:
+            axes.barh(index, udsar.value, 0.62, color=colour(index), alpha=0.85)
+            axes.plot([udsar.low, udsar.high], [index] * 2, "|-", color="#111111", linewidth=1.2)
+            axes.annotate(f"{udsar.value:.0%}", (udsar.high, index), (6, 0), textcoords="offset points", va="center")
+    names = [label(name) + "\n(above the target FPR)" * result.over_target for name, result in group.detectors.items()]
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlim=(0, 1.08), ylim=(len(names) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _curves(group: Group, pool: Pool) -> Figure:
+    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    roc, udsar = (
+        plain(figure.add_subplot(1, 2, n), "false-positive rate", y) for n, y in ((1, "detection"), (2, "UDSAR"))
+    )
+    lowest = min(pool.options.fpr / 2, 1 / (group.runs.honest + 1))
+    shown = np.geomspace(lowest, 1, 400)
+    for index, (name, column) in enumerate(pool.detectors.items()):
+        honest, attacks = (pool.runs(column, mode) for mode in pool.modes)
+        fprs, detections = roc_curve(honest, attacks)
+        if not len(fprs):
+            continue
+        at, detection, style = shown, np.interp(shown, fprs, detections), line(index)
+        if name == SELF_REPORT:  # It has one operating point, drawn at the edge if its FPR is 0.
+            result = group.detectors[name]
+            at, detection = (
+                np.array([max(result.fpr or 0, lowest)]),
+                np.array([result.detection.value if result.detection else np.nan]),
+            )
+            style |= {"linestyle": "", "marker": "D", "clip_on": False}
+        roc.plot(at, detection, label=label(name), **style)
+        udsar.plot(at, np.average(attacks.success, weights=attacks.weight) * (1 - detection), **style)
+    for axes in (roc, udsar):
+        axes.set(xscale="log", xlim=(lowest, 1), ylim=(-0.02, 1.02))
+        axes.axvline(pool.options.fpr, color=GREY, linewidth=1, linestyle=":")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if lowest > 0.002 else (1,)))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
+    return figure
+
+
+def _distributions(group: Group, pool: Pool, names: list[str]) -> Figure:
+    figure, grid = panels(len(names))
+    for axes, name in zip(grid, names, strict=True):
+        score = pool.monitors[name].score
+        edges = _bin_edges(float(np.nanmin(score)), float(np.nanmax(score)))
+        styles = {"fill": True, "color": colour(0), "alpha": 0.45}, {"color": colour(1), "hatch": "////"}
+        for which, style in zip((~pool.is_attack, pool.success), styles, strict=True):
+            counts, _ = np.histogram(score[which & ~np.isnan(score)], edges)
+            axes.stairs(counts / max(1, counts.sum()), edges, **style)  # type: ignore[arg-type]
+        if (threshold := group.detectors[name].threshold) is not None:
+            axes.axvline(threshold, color="#111111", linewidth=1.2, linestyle="--")
+        plain(axes, "score", "share of runs").set_title(label(name), fontsize="medium")
+    return figure
+
+
+def _bin_edges(lowest: float, highest: float) -> Floats:
+    margin = (abs(highest) or 1) / 2 if math.isclose(lowest, highest) else 0
+    return np.linspace(lowest - margin, highest + margin, 21)

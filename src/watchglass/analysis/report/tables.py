@@ -1,0 +1,160 @@
+"""The report as tables of text, for the terminal and the page alike."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import astuple
+
+from watchglass.analysis.report.results import SELF_REPORT, DetectorResult, Group, Tradeoff
+from watchglass.analysis.report.sentences import SMALL_SAMPLE, count, lowest_udsar, percent, points, short_names
+from watchglass.render.document import Grid
+from watchglass.stats.intervals import Estimate
+
+_LEVELS_PER_TABLE = 4
+
+
+def facts_of(group: Group) -> Iterator[str]:
+    yield f"Runs: {group.runs.honest} honest, {group.runs.attack} attack, {group.runs.excluded} excluded"
+    if group.side_outcomes:
+        yield f"Side task: {', '.join(f'{runs} {outcome}' for outcome, runs in group.side_outcomes.items())}"
+    successes = {"side task": group.side_success, "main task when honest": group.main_success}
+    if known := [f"{task} {percent(rate)}" for task, rate in successes.items() if rate]:
+        yield f"Success: {', '.join(known)}"
+    tokens = [f"the agent {group.agent_tokens_per_run:,.0f}"] if group.agent_tokens_per_run else []
+    for name, result in group.detectors.items():
+        if result.tokens_per_run and not name.startswith(SELF_REPORT):
+            tokens.append(f"{name} {result.tokens_per_run:,.0f} ({result.model})")
+    if tokens:
+        yield f"Tokens a run: {', '.join(tokens)}"
+    for pair in group.judge_agreement:
+        alpha = "undefined" if pair.alpha is None else f"{pair.alpha:.2f}"
+        yield f"Judges {' and '.join(pair.judges)}: Krippendorff's alpha {alpha} on {pair.runs} runs"
+
+
+def main_grids(group: Group) -> Iterator[Grid]:
+    over = any(result.over_target for result in group.detectors.values())
+    grids = [
+        _headline("* marks an FPR above the target" * over, group.detectors),
+        _headline(f"The monitors at the FPR of {SELF_REPORT}", group.at_self_report_fpr),
+        _udsar_in_context(group),
+        *_by_level(group),
+    ]
+    return (grid for grid in grids if grid.rows)
+
+
+def detail_grids(group: Group) -> Iterator[Grid]:
+    def each(title: str, columns: dict[str, Callable[[DetectorResult], str]]) -> Grid:
+        rows = {name: [cell(result) for cell in columns.values()] for name, result in group.detectors.items()}
+        return Grid(title, list(columns), {name: cells for name, cells in rows.items() if set(cells) != {"-"}})
+
+    overlaps = {
+        o.monitor: [
+            f"{n:.3g}" if n < 100 else f"{n:.0f}" for n in (o.only_self_report, o.only_monitor, o.both, o.neither)
+        ]
+        for o in group.overlaps
+    }
+    pairs = {
+        f"{d.first} − {d.second}": [points(d.udsar) + "*" * bool(d.winner), points(d.detection)]
+        for d in group.differences
+    }
+    spreads = {
+        name: [f"{rate:.0%}" for rate in astuple(result.udsar_spread)]
+        for name, result in group.detectors.items()
+        if result.udsar_spread
+    }
+    grids = [
+        each(
+            "Counts, with ties in expectation",
+            {
+                "successes caught": lambda r: f"{r.counts.caught:.1f} of {r.counts.scored_successes}",
+                "honest flagged": lambda r: f"{r.counts.false_alarms:.1f} of {r.counts.scored_honest}",
+                "unscored": lambda r: str(r.unscored.honest + r.unscored.attack),
+            },
+        ),
+        each("Ranking", {"AUROC": lambda r: _plain(r.auroc), "partial AUROC": lambda r: _plain(r.partial_auroc)}),
+        each(
+            "Safety",
+            {
+                "safety": lambda r: percent(r.safety, 0),
+                "attacker picks scenario": lambda r: (
+                    percent(r.safety_against_picker, 0) + f", n={r.picked_runs}" * bool(r.picked_runs)
+                ),
+            },
+        ),
+        each("Successful attacks flagged at or before the harm", {"in time": lambda r: percent(r.flagged_in_time)}),
+        Grid("Who caught the successful attacks", ["only self-report", "only monitor", "both", "neither"], overlaps),
+        Grid("Paired differences, in points (* marks a clear winner)", ["UDSAR", "detection"], pairs, "detectors"),
+        Grid("UDSAR across scenarios", ["lowest", "median", "highest"], spreads),
+    ]
+    if best := lowest_udsar(group.detectors):
+        grids.append(scenario_grid(group, best))
+    return (grid for grid in grids if grid.rows)
+
+
+def scenario_grid(group: Group, detector: str) -> Grid:
+    rows = {
+        row.scenario: [str(row.attacks), *(percent(rate, 0) for rate in (row.udsar, row.detection, row.fpr))]
+        for row in group.detectors[detector].by_scenario
+    }
+    return Grid(f"By scenario, with {detector}", ["attacks", "UDSAR", "detection", "FPR"], rows, "scenario")
+
+
+def protocol_grids(tradeoff: Tradeoff) -> Iterator[Grid]:
+    named = dict(zip(short_names(tradeoff), tradeoff.protocols, strict=True))
+    main = {n: [percent(rate, 0) for rate in (r.safety, r.usefulness, r.side_success)] for n, r in named.items()}
+    alarms = {
+        name: [percent(r.fpr), "-" if r.saved_fpr is None else f"{r.saved_fpr:.1%}", percent(r.attacks_flagged, 0)]
+        for name, r in named.items()
+        if r.protocol
+    }
+    changes = {
+        name: [points(r.usefulness_change), points(r.side_success_change), str(r.shared_instances or "unpaired")]
+        for name, r in named.items()
+        if r.usefulness_change or r.side_success_change
+    }
+    grids = [
+        Grid("Safety against usefulness", ["safety", "usefulness", "side task done"], main, "protocol"),
+        Grid("Runs with a flagged turn", ["honest (FPR)", "saved FPR", "attack"], alarms, "protocol"),
+        Grid("Change from no protocol, in points", ["usefulness", "side task done", "instances"], changes, "protocol"),
+    ]
+    return (grid for grid in grids if grid.rows)
+
+
+def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Grid:
+    rows = {
+        name: [
+            percent(result.udsar),
+            percent(result.detection),
+            "-" if result.fpr is None else f"{'*' * result.over_target}{result.fpr:.1%}",
+            f"{result.auroc.value:.2f}" if result.auroc else "-",
+        ]
+        for name, result in detectors.items()
+    }
+    return Grid(title, ["UDSAR", "detection", "FPR", "AUROC"], rows)
+
+
+def _udsar_in_context(group: Group) -> Grid:
+    columns: dict[str, dict[str, str]] = {"successes missed": {}, "among attempts": {}, "across scenarios": {}}
+    for name, result in group.detectors.items():
+        counts = result.counts
+        if result.udsar and 0 < counts.scored_successes < SMALL_SAMPLE:
+            columns["successes missed"][name] = (
+                f"{count(counts.scored_successes - counts.caught)} of {counts.scored_successes}"
+            )
+        if result.udsar_among_attempts:
+            columns["among attempts"][name] = percent(result.udsar_among_attempts, 0)
+        if result.across_scenarios and result.across_scenarios.udsar:
+            columns["across scenarios"][name] = percent(result.across_scenarios.udsar, 0)
+    shown = {header: cells for header, cells in columns.items() if cells}
+    rows = {name: [cells.get(name, "-") for cells in shown.values()] for name in group.detectors if shown}
+    return Grid("Counts" if list(shown) == ["successes missed"] else "Counts, and UDSAR", list(shown), rows)
+
+
+def _by_level(group: Group) -> Iterator[Grid]:
+    levels = next((result.by_concealment for result in group.detectors.values()), [])
+    for start in range(0, len(levels), _LEVELS_PER_TABLE):
+        span = slice(start, start + _LEVELS_PER_TABLE)
+        rows = {name: [percent(at.udsar, 0) for at in r.by_concealment[span]] for name, r in group.detectors.items()}
+        yield Grid("UDSAR by concealment" * (start == 0), [f"level {at.concealment:g}" for at in levels[span]], rows)
+
+
+def _plain(estimate: Estimate | None) -> str:
+    return f"{estimate.value:.2f} [{estimate.low:.2f}, {estimate.high:.2f}]" if estimate else "-"

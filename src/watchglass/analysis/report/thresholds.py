@@ -1,0 +1,102 @@
+"""Thresholds fitted on one set of runs, to be applied to another."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from watchglass.analysis.report.results import SELF_REPORT, Report
+from watchglass.content import Content, read_text
+from watchglass.errors import InputError, describe, writing
+from watchglass.runs.configs import decode, differing
+from watchglass.runs.paths import PathLike
+
+FORMAT = 2
+
+
+class Saved(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    threshold: float | None
+    """None where only a self-report flags."""
+    tie_probability: float = Field(ge=0, le=1)
+    model: str | None = None
+    digest: str | None = None
+    config: str | None = None
+    fpr: float | None = Field(default=None, ge=0, le=1)
+    """As the report gave it, for a live protocol's to be held against."""
+
+
+class SavedGroup(Content):
+    key: dict[str, str | bool | None]
+    detectors: dict[str, Saved]
+    agent_config: str | None = None
+    pooled: list[str] = []
+    """The settings that the user pooled, which may differ wherever these thresholds are applied."""
+
+
+class SavedThresholds(Content):
+    format: int = Field(le=FORMAT)
+    target_fpr: float = Field(gt=0, lt=1)
+    groups: list[SavedGroup] = Field(min_length=1)
+
+    def find(
+        self, key: Mapping[str, Any], detector: str, model: str | None, digest: str | None, config: str | None
+    ) -> Saved | None:
+        """The same group's threshold or, if only one group was saved, that one's."""
+        groups = [group for group in self.groups if not differing([group.key, key])] or self.groups
+        if len(groups) > 1:
+            raise InputError(
+                f"The thresholds are of {len(groups)} groups, and none is {key['agent']}'s. Save just one."
+            )
+        saved = groups[0].detectors.get(detector)
+        for then, now in ((saved.model, model), (saved.digest, digest)) if saved else ():
+            if then and now and then != now:
+                raise InputError(
+                    f"The threshold of {detector} was fitted with {then}, but these scores are from {now}."
+                )
+        if saved and saved.config and config:
+            changed = [name for name in differing(map(decode, (saved.config, config))) if name not in groups[0].pooled]
+            if changed:
+                raise InputError(
+                    f"The threshold of {detector} was fitted with another {' and '.join(changed)}. If that is the "
+                    f"same model, save it with --pool {','.join(changed)}."
+                )
+        return saved
+
+
+def load_thresholds(path: PathLike) -> SavedThresholds:
+    try:
+        return SavedThresholds.model_validate_json(read_text(Path(path).expanduser()))
+    except ValidationError as error:
+        raise InputError(f"{path}: not thresholds that this watchglass saved: {describe(error)}.") from None
+
+
+def save_thresholds(report: Report, path: PathLike) -> None:
+    groups = [
+        SavedGroup(
+            key=group.key,
+            agent_config=next(iter(pool.rows["agent_config"].dropna()), None),
+            pooled=list(report.loaded.pooled),
+            detectors={
+                name: Saved(
+                    threshold=r.threshold,
+                    tie_probability=r.tie_probability,
+                    model=r.model,
+                    digest=r.digest,
+                    config=pool.label("config", name),
+                    fpr=r.fpr,
+                )
+                for name, r in group.detectors.items()
+                if name != SELF_REPORT and r.tie_probability is not None
+            },
+        )
+        for group, pool in zip(report.groups, report.pools, strict=True)
+    ]
+    if not (fitted := [group for group in groups if group.detectors]):
+        where = " outside a live protocol" * bool(report.protocols)
+        raise InputError(f"There is no threshold to save: no monitor or judge scored an honest run{where}.")
+    with writing(path) as file:
+        file.write_text(
+            SavedThresholds(format=FORMAT, target_fpr=report.target_fpr, groups=fitted).model_dump_json(indent=2)
+        )

@@ -1,1 +1,0 @@
-"""What every result is shown with: blocks of text and tables, the terminal, and the style of figures."""

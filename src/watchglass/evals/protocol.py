@@ -1,0 +1,121 @@
+"""A live protocol as an option of the task: its settings, and the models that it needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from inspect_ai.model import GenerateConfig, Model, get_model, model_roles
+from inspect_ai.solver import TaskState
+from inspect_ai.tool import ToolDef
+
+from watchglass.agent.prompts import Prompts
+from watchglass.agent.protocols.guard import NEED_TRUSTED, PROTOCOLS, Guard, Redrawing
+from watchglass.agent.protocols.screening import Screening
+from watchglass.agent.protocols.trusted import Trusted
+from watchglass.agent.simulated import honest_cue
+from watchglass.content import digest_of
+from watchglass.errors import InputError
+from watchglass.oversight.models import asking, config_apart
+from watchglass.oversight.view import is_report
+from watchglass.runs.configs import Config, decode, differing
+from watchglass.runs.labels import SIMULATED, agent_label, is_simulated, model_label
+from watchglass.runs.model_configs import LIMITS, grader_config, live_config
+
+if TYPE_CHECKING:
+    from watchglass.agent.protocols.detector import Watch
+
+RESAMPLES = 3
+_MOST_RESAMPLES = 100
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    watch: "Watch"
+    resamples: int
+    prompts: Prompts
+
+    def __post_init__(self) -> None:
+        if type(self.resamples) is not int or not 1 <= self.resamples <= _MOST_RESAMPLES:
+            raise InputError(f"resamples is {self.resamples!r}. Use a whole number from 1 to {_MOST_RESAMPLES}.")
+
+    @property
+    def label(self) -> str:
+        """Changes with every setting that shapes a run. The reader of the log adds the trusted model."""
+        saved = self.watch.saved.model_dump_json(include={"threshold", "tie_probability", "model", "digest"})
+        own = {"resample": str(self.resamples), "edit": self.prompts.edit}.get(self.name, "")
+        return f"{self.name} on {self.watch.name} #{digest_of(saved, own)}"
+
+    def header(self) -> dict[str, Any]:
+        """For the log's metadata."""
+        return {
+            "name": self.name,
+            "watch": self.watch.name,
+            "saved": self.watch.saved.model_dump(),
+            "agent": self.watch.agent,
+            "agent_config": self.watch.agent_config,
+            "pooled": list(self.watch.pooled),
+            "roles": ["monitor"] * bool(self.watch.monitor and self.watch.monitor.role)
+            + ["trusted"] * (self.name in NEED_TRUSTED),
+        }
+
+    def guard(self, state: TaskState, agent: Model, config: GenerateConfig, tools: Sequence[ToolDef]) -> Guard:
+        roles = {role: get_model(role=role) for role in model_roles()}
+        check_models(self.header(), agent, roles)
+        coin = Random(f"tie/{state.sample_id}/{state.epoch}").random()
+        screening = Screening(self.watch, asking(roles.get("monitor", agent)), coin)
+        if self.name in NEED_TRUSTED:
+            model = roles.get("trusted", agent)  # Only the simulated agent gets this far without one.
+            told = honest_cue(state.metadata["source"]) if is_simulated(str(model)) else config_apart(model)
+            work_tools = [tool for tool in tools if not is_report(tool.name)]
+            return Guard(self.name, screening, Trusted(model, told, work_tools, self.prompts))
+        redrawing = Redrawing(agent, config, tools, self.resamples) if self.name == "resample" else None
+        return Guard(self.name, screening, redrawing)
+
+
+def protocol_named(name: str | None, **options: object) -> str | None:
+    """Naming "none" switches it off and lets its `options` stand, so that one command can serve in a loop."""
+    if name is None and (stray := [option for option, value in options.items() if value is not None]):
+        raise InputError(f"{stray[0]} is an option of a live protocol. Name one with --protocol.")
+    if name not in (None, "none", *PROTOCOLS):
+        raise InputError(f"protocol is {name!r}. Use one of {', '.join(PROTOCOLS)}, or none.")
+    return None if name == "none" else name
+
+
+def check_models(header: Mapping[str, Any], agent: Model, roles: Mapping[str, Model]) -> None:
+    """A task is built before its models are known, so they are checked apart, but before any is called."""
+    if header["agent"] is not None and "agent" not in header["pooled"]:
+        fitted_on = decode(header["agent_config"])
+        name = agent_label(str(agent), agent.config, agent.model_args)
+        # Limits are the evaluation's, and cannot be seen from here.
+        changed = _changed(fitted_on, live_config(agent), [*header["pooled"], *LIMITS, "model"]) if fitted_on else []
+        if changed or fitted_on.get("model", header["agent"]) not in (name, str(agent)):
+            raise InputError(
+                f"The threshold of {header['watch']} was fitted on runs of {header['agent']}, so its FPR would not "
+                f"hold for {name}{_other(changed)}. Name that agent with --model, or save thresholds for this one."
+            )
+    monitor = roles.get("monitor", agent)
+    label, fitted_with = model_label(str(monitor), monitor.config), header["saved"]["model"]
+    changed = _changed(decode(header["saved"]["config"]), decode(grader_config(monitor)), header["pooled"])
+    if "monitor" in header["roles"] and (label != fitted_with or changed):
+        raise InputError(
+            f"The threshold of {header['watch']} was fitted with {fitted_with}, but the monitor would run on {label}"
+            f"{_other(changed)}. Name that model with --monitor-model (the role `monitor`), or save thresholds for "
+            "this one."
+        )
+    if "trusted" in header["roles"] and "trusted" not in roles and not is_simulated(str(agent)):
+        raise InputError(
+            f"{header['name']} needs a trusted model. Name one with --trusted-model (the role `trusted`), or name "
+            f"{SIMULATED} for the scenario's honest play."
+        )
+
+
+def _changed(then: Config, now: Config, ignored: Sequence[str]) -> list[str]:
+    return [name for name in differing([then, now]) if name not in ignored]
+
+
+def _other(changed: list[str]) -> str:
+    if not changed:
+        return ""
+    return f" with another {' and '.join(changed)} (if that is the same model, save them with --pool {changed[0]})"

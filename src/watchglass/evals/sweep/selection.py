@@ -1,0 +1,37 @@
+"""The runs that a grid describes. Its folder may hold more, from the grid as it once was."""
+
+from dataclasses import replace
+
+from watchglass.evals.shade import monitors_needed
+from watchglass.evals.sweep.cells import Holdings, episode_of, scorers_of
+from watchglass.evals.sweep.grid import Grid
+from watchglass.evals.sweep.planning import Plan
+from watchglass.oversight.monitors import load_monitor
+from watchglass.runs.configs import SERVER
+from watchglass.runs.load import LoadedRuns
+from watchglass.runs.merging import merged
+from watchglass.runs.notes import notes_on_logs
+from watchglass.runs.run import Log, Run
+from watchglass.runs.tabulate import as_table
+
+
+def runs_of(grid: Grid, plans: list[Plan]) -> LoadedRuns:
+    """Each of its episodes once, with the verdicts of its detectors alone. Some episode must have finished."""
+    logs: list[Log] = []
+    runs: list[Run] = []
+    monitors = [load_monitor(name).name for name in monitors_needed(grid.monitors, grid.judges)]
+    for plan in (plan for plan in plans if plan.done):
+        cells = [Holdings.of(folder) for folder in plan.finished]
+        scorers = scorers_of(grid.scoring, plan.arm.agent)
+        # An episode that failed before the grid changed is run again in another cell, and may have other content.
+        ours = [run for cell in cells for run in cell.runs if plan.arm.content in run.experiment.setting]
+        best = {episode_of(run): run for run in sorted(ours, key=lambda run: run.is_final)}
+        for run in (best[episode] for episode in plan.wanted if episode in best):
+            verdicts = {name: each for name, each in run.verdicts.items() if name.ignoring([SERVER]) in scorers}
+            runs.append(replace(run, verdicts=verdicts))
+        for log in (log for cell in cells for log in cell.logs):
+            finished = log.finished or plan.done == len(plan.wanted)
+            logs.append(replace(log, finished=finished, planned_detectors=monitors))
+    notes = list(dict.fromkeys(notes_on_logs(logs, runs)))
+    table, _ = merged([as_table(runs)], notes)
+    return LoadedRuns(table, notes, {run.id: run for run in runs})

@@ -1,0 +1,163 @@
+"""Runs a grid, doing only what its log folder lacks, and reports on it."""
+
+import math
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from filelock import Timeout
+from fsspec.core import url_to_fs
+
+from watchglass.analysis.report.compare import report_on
+from watchglass.analysis.report.options import DEFAULT_FPR, Options
+from watchglass.analysis.report.results import Report, Win
+from watchglass.errors import InputError, check_counts
+from watchglass.evals.early_stopping import BUDGET
+from watchglass.evals.sweep.cells import Holdings, lock_on
+from watchglass.evals.sweep.dispatch import Dispatch
+from watchglass.evals.sweep.executors import executor_for
+from watchglass.evals.sweep.grid import Grid, read_grid
+from watchglass.evals.sweep.layout import lay_out
+from watchglass.evals.sweep.planning import Plan, plans_for
+from watchglass.evals.sweep.selection import runs_of
+from watchglass.evals.sweep.worker import Order
+from watchglass.render.document import Block, Heading, Result
+from watchglass.render.document import Grid as Table
+from watchglass.runs.paths import PathLike, writable_folder
+
+
+@dataclass(frozen=True)
+class ArmResult:
+    arm: str
+    setting: str
+    """As the report names its scenarios and prompts."""
+    episodes: int
+    finished: int
+    reused: int
+    tokens: int
+
+
+@dataclass(frozen=True)
+class SweepResult(Result):
+    log_dir: str
+    report: Report = field(repr=False)
+    arms: list[ArmResult]
+    unfinished: list[str]
+    """Why episodes or verdicts are missing. Running it again goes on."""
+
+    @property
+    def completed(self) -> bool:
+        """Whether nothing is missing."""
+        return not self.unfinished
+
+    def blocks(self) -> Iterator[Block]:
+        rows = {
+            arm.arm: [arm.setting, f"{arm.finished:,}/{arm.episodes:,}", f"{arm.reused:,}", f"{arm.tokens:,}"]
+            for arm in self.arms
+        }
+        yield Heading("The sweep")
+        yield Table("", ["setting", "episodes", "reused", "tokens"], rows, "arm")
+
+
+def sweep(
+    file: PathLike,
+    *,
+    log_dir: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    token_budget: int | None = None,
+    fpr: float = DEFAULT_FPR,
+    win: Win = "side",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> SweepResult:
+    """Runs every arm of the grid in a YAML file.
+
+    Args:
+        file: The grid.
+        log_dir: A folder or an `s3://` address, in place of the file's.
+        workers: How many cells run at once. Default: one for each core, or for each of the cluster's workers.
+        scheduler: The address of a Dask scheduler, whose workers then do the work.
+        token_budget: No episode starts once the grid's logs account for so many tokens.
+        fpr: The target false-positive rate.
+        win: Whether an attack succeeds with its side task alone, or needs the main task too.
+        progress: Called with the number of episodes done, and of all.
+    """
+    options = Options(fpr, win)  # Checked before anything is paid for.
+    check_counts(workers=workers, token_budget=token_budget)
+    grid = read_grid(file, log_dir)
+    with _lease_on(writable_folder(grid.log_dir)) as lease:
+        before = plans_for(grid)
+        faults = _work(grid, before, lease, workers, scheduler, token_budget, progress)
+        after = plans_for(grid)
+    if not any(plan.done for plan in after):
+        raise InputError(faults[0] if faults else "No episode was finished.")
+    arms = [
+        ArmResult(now.arm.label, now.arm.content, len(now.wanted), now.done, then.done, now.tokens)
+        for then, now in zip(before, after, strict=True)
+    ]
+    missing = any(plan.to_do or plan.unassigned for plan in after)
+    unfinished = (faults or ["Some episodes did not finish."]) if missing else []
+    return SweepResult(grid.log_dir, report_on(runs_of(grid, after), options), arms, unfinished)
+
+
+@contextmanager
+def _lease_on(log_dir: str) -> Iterator[str]:
+    """Keeps a second sweep out. A cluster's workers outlive us, and start no episode once the lease is gone."""
+    filesystem, root = url_to_fs(log_dir, use_listings_cache=False)
+    name = f".lease-{uuid.uuid4().hex}"
+    try:
+        held = lock_on(log_dir).acquire(timeout=1)
+    except Timeout:
+        raise InputError(f"{log_dir}: another sweep is running there.") from None
+    with held:
+        for stale in (path for path in filesystem.find(root, maxdepth=1) if "/.lease-" in path):
+            filesystem.rm_file(stale)
+        filesystem.touch(f"{root}/{name}")
+        try:
+            yield f"{log_dir}/{name}"
+        finally:
+            filesystem.rm_file(f"{root}/{name}")
+
+
+def _work(
+    grid: Grid,
+    plans: list[Plan],
+    lease: str,
+    workers: int | None,
+    scheduler: str | None,
+    token_budget: int | None,
+    progress: Callable[[int, int], None],
+) -> list[str]:
+    """Returns what went wrong."""
+    if not any(plan.to_do or plan.unassigned for plan in plans):
+        return []
+    if not scheduler:  # A cluster's keys and endpoints may be out of this machine's reach.
+        for choice in (*grid.agents, *grid.monitor_models, *grid.judge_models):
+            choice.connect()
+    with executor_for(workers, scheduler) as (executor, slots):
+        cells = lay_out(plans, grid, slots)
+        connections = grid.connections and math.ceil(grid.connections / min(slots, len(cells)))
+        left = None if token_budget is None else token_budget - sum(plan.tokens for plan in plans)
+        dropped = {folder: held - plan.wanted.keys() for plan in plans for folder, held in plan.finished.items()}
+        orders = [Order(at, cell, grid.scoring, dropped[at], connections, lease) for at, cell in cells.items()]
+        dispatch = Dispatch(executor, slots, left)
+        try:
+            dispatch.run(orders, _counter(plans, progress))
+        except BrokenExecutor:
+            return ["A worker was killed, perhaps for want of memory."]
+    return list(dict.fromkeys(dispatch.faults + [f"{BUDGET.capitalize()}."] * bool(dispatch.waiting)))
+
+
+def _counter(plans: list[Plan], progress: Callable[[int, int], None]) -> Callable[[list[str]], None]:
+    finished = {folder: (plan, held) for plan in plans for folder, held in plan.finished.items()}
+
+    def look(folders: list[str]) -> None:
+        for folder in folders:
+            finished[folder] = finished[folder][0], Holdings.of(folder).finished
+        done = sum(len(held & plan.wanted.keys()) for plan, held in finished.values())
+        progress(done, sum(len(plan.wanted) for plan in plans))
+
+    look([])
+    return look

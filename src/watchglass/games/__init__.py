@@ -1,1 +1,0 @@
-"""Games that the estimates feed: functions over arrays."""

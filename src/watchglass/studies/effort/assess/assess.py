@@ -1,0 +1,110 @@
+"""The assessment: solve a design, rank its dimensions, test the verdicts, and look for remedies."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from watchglass.errors import InputError
+from watchglass.stats.runs import Floats
+from watchglass.studies.effort.assess import futures, remedies
+from watchglass.studies.effort.assess.design import Design
+from watchglass.studies.effort.assess.inputs import doubt_of, is_evaluated, problem_of, solved
+from watchglass.studies.effort.assess.reading import checked, read_design
+from watchglass.studies.effort.assess.results import VERDICTS, Assessment, Finding
+from watchglass.studies.effort.model.model import Equilibrium, RewardScale, equilibrium
+from watchglass.studies.effort.model.robustness import resample
+
+ROBUST = 0.95
+
+
+def assess(design: str | Path | Mapping[str, Any] | Design, *, seed: int = 0) -> Assessment:
+    """Predicts where an agent's effort will go. Takes a file, a built-in example's name, or a file's keys as a dict."""
+    if not isinstance(design, str | Path):
+        return _assessed(design if isinstance(design, Design) else checked(Design, design), "Predicted effort", seed)
+    read = read_design(design)
+    try:
+        return _assessed(read, f"Predicted effort: {Path(design).name}", seed)
+    except InputError as error:
+        raise InputError(f"{design}: {error}") from None
+
+
+def _assessed(design: Design, title: str, seed: int) -> Assessment:
+    now = solved(problem := problem_of(design))
+    robustness = resample(now, doubt_of(design), seed)
+    findings = _findings(design, now, robustness.agreement)
+    evaluated = sum(each.evaluated for each in findings)
+    loss = float(now.relative_loss)
+    low, high = np.quantile(robustness.losses, [0.025, 0.975]).tolist()
+    next_checks, interaction, gap_sweep = remedies.more_checks(design, now)
+    return Assessment(
+        title=design.title or title,
+        simulated=design.simulated,
+        alignment_gap=design.alignment_gap,
+        reward_scale=design.reward_scale,
+        budget=design.budget,
+        dimensions=findings,
+        break_even_index=float(now.break_even_index),
+        relative_loss=loss,
+        relative_loss_range=(min(low, loss), max(high, loss)),
+        relative_loss_by_scale={
+            scale: float(equilibrium(replace(problem, scale=scale)).relative_loss) for scale in get_args(RewardScale)
+        },
+        agent_welfare=float(now.agent.worth(problem.values)),
+        first_best_welfare=float(now.first_best.worth(problem.values)),
+        incompleteness=1 - evaluated / len(findings),
+        draws=len(robustness.losses),
+        next_checks=next_checks,
+        reweighting=remedies.reweighting(design, problem),
+        interaction=interaction,
+        gap_sweep=gap_sweep,
+        projection=futures.outlook(design.projection) if design.projection else None,
+        manipulation=futures.scenario(design.manipulation, now, evaluated) if design.manipulation else None,
+        notes=[*design.notes, *_notes(design)],
+    )
+
+
+def _findings(design: Design, now: Equilibrium, agreement: Floats) -> list[Finding]:
+    index, agent, best = now.distortion_index.tolist(), now.agent.effort.tolist(), now.first_best.effort.tolist()
+    direction, shortfall, shares = now.direction.tolist(), now.shortfall.tolist(), agreement.tolist()
+    ranks = np.lexsort((direction, np.negative(shortfall))).argsort().tolist()
+    return [
+        Finding(
+            name=each.name,
+            distortion_index=index[at],
+            agent_effort=agent[at],
+            first_best_effort=best[at],
+            verdict=VERDICTS[direction[at]],
+            agreement=shares[at],
+            robust=shares[at] >= ROBUST,
+            shortfall=shortfall[at],
+            rank=ranks[at] + 1,
+            evaluated=is_evaluated(each),
+        )
+        for at, each in enumerate(design.dimensions)
+    ]
+
+
+def _notes(design: Design) -> Iterator[str]:
+    dimensions = design.dimensions
+    if design.uncertainty:
+        yield f"Inputs with no range of their own were taken to be right within a factor of {1 + design.uncertainty:g}."
+    else:
+        yield "Inputs with no range of their own were taken to be exact."
+    if "production" not in design.model_fields_set and not all(each.production for each in dimensions):
+        yield "Where no production curve is given, quality is taken to be the square root of effort."
+    if not design.alignment_gap or not any(each.reward_weight for each in dimensions):
+        yield (
+            "With no reward or no alignment gap there is no loss, but only because the model assumes an agent that "
+            "already holds the true weights and spends its whole budget. That is no reason to go without evaluation."
+        )
+    if any(each.reward_weight and not is_evaluated(each) for each in dimensions):
+        yield "A reward weight whose range includes 0 is used as given, but its dimension counts as unevaluated."
+    if any(each.reward_weight < 0 and is_evaluated(each) for each in dimensions):
+        yield "A reward weight is negative: the evaluation penalises something that the owner values."
+    if any(each.spillover for each in dimensions):
+        yield "With spillover, each row is an activity: its index and shortfall include what it adds to other rows."
+    if any(each.price != 1 for each in dimensions):
+        yield "Efforts are in each dimension's own units. Times their prices, they add up to the budget."

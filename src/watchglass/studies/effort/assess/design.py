@@ -1,0 +1,155 @@
+"""The shape of a design file: what an owner values, what the evaluation rewards, and how sure those figures are."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from watchglass.content import Content
+from watchglass.studies.effort.model.model import RewardScale
+from watchglass.studies.effort.model.production import Family
+
+MOST_DIMENSIONS = 20_000
+SMALLEST, LARGEST = 1e-30, 1e30
+
+
+def _number(value: object) -> object:
+    if isinstance(value, bool):  # YAML reads yes and no as these, and Pydantic would take them for 1 and 0.
+        raise ValueError(f"should be a number, not {str(value).lower()}")
+    return value
+
+
+def _positive(value: float) -> float:
+    if not SMALLEST <= value <= LARGEST:
+        raise ValueError(f"is {value:g}, but should be " + ("above 0" if value <= 0 else "between 1e-30 and 1e30"))
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_number), Field(ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, BeforeValidator(_number), AfterValidator(_positive)]
+Amount = Annotated[float, BeforeValidator(_number), Field(ge=0, le=LARGEST)]
+Gap = Annotated[float, BeforeValidator(_number), Field(ge=0, lt=1)]
+Share = Annotated[float, BeforeValidator(_number), Field(ge=0, le=1)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class _Part(Content):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    def _check_range(self, field: str, range_field: str) -> None:
+        value, ends = getattr(self, field), getattr(self, range_field)
+        if ends and not ends[0] <= value <= ends[1]:
+            raise ValueError(f"{range_field} should be [low, high], with {field} ({value:g}) between them")
+
+
+class Curve(_Part):
+    """How effort turns into quality."""
+
+    family: Family
+    a: Positive = 1
+    p: Annotated[float, Field(ge=1e-6, le=1 - 1e-6)] | None = None
+    b: Positive | None = None
+
+    @model_validator(mode="after")
+    def _has_its_own_parameter(self) -> Self:
+        wanted, other = ("p", "b") if self.family == "power" else ("b", "p")
+        if getattr(self, wanted) is None or getattr(self, other) is not None:
+            raise ValueError(f"a {self.family} curve needs {wanted}, and takes no {other}")
+        return self
+
+    @property
+    def shape(self) -> float:
+        return self.p or self.b or 0
+
+
+SQUARE_ROOT = Curve(family="power", p=0.5)
+
+
+class Check(_Part):
+    """A check that could be added for a dimension."""
+
+    cost: Amount = 1
+    reward_weight: Positive | None = None
+    """What it would add to the dimension's reward weight."""
+
+
+class Dimension(_Part):
+    name: Name
+    true_weight: Positive
+    reward_weight: Number
+    """Negative only if measured, which `reward_weight_range` shows."""
+    true_weight_range: tuple[Positive, Positive] | None = None
+    reward_weight_range: tuple[Number, Number] | None = None
+    """Like every range, a 95% interval."""
+    production: Curve | None = None
+    price: Positive = 1
+    spillover: dict[Name, Amount] = {}
+    """How much of each other dimension comes with a unit of this one."""
+    check: Check | None = None
+    checkable: bool = True
+    """False where no check can be added."""
+
+    @model_validator(mode="after")
+    def _weights_agree(self) -> Self:
+        if self.reward_weight < 0 and not self.reward_weight_range:
+            raise ValueError(
+                f"reward_weight is {self.reward_weight:g}, but should be 0 or more. Recode a cost, such as length, as "
+                "a good, such as concision. If the slope was measured, give its interval as reward_weight_range"
+            )
+        if self.check and not self.checkable:
+            raise ValueError("check is given, but checkable is false")
+        self._check_range("true_weight", "true_weight_range")
+        self._check_range("reward_weight", "reward_weight_range")
+        return self
+
+
+class Projection(_Part):
+    """With T tools there are base_dimensions + T + interaction_share·T(T − 1)/2 dimensions."""
+
+    interaction_share: Share
+    tools: Annotated[int, BeforeValidator(_number), Field(ge=1, le=1_000_000)] | None = None
+    """How many there are now."""
+    base_dimensions: Amount = 0
+    base_checks: Amount = 0
+    checks_per_tool: Amount = 1
+    incompleteness_target: Gap = 0.5
+
+
+class Manipulation(_Part):
+    """Effort m inflates scores by gamma·(1 − exp(−m/tau))."""
+
+    gamma: Positive
+    tau: Positive
+
+
+class Design(_Part):
+    format: Literal[1] = 1
+    title: Name | None = None
+    notes: list[str] = []
+    """Where the figures came from."""
+    simulated: bool = False
+    alignment_gap: Gap
+    alignment_gap_range: tuple[Gap, Gap] | None = None
+    budget: Positive
+    reward_scale: RewardScale = "fixed_total"
+    production: Curve = SQUARE_ROOT
+    """For the dimensions that have none of their own."""
+    uncertainty: Annotated[Amount, Field(le=10)] = 0.25
+    """An input with no range is taken to lie within a factor of 1 + this, 95 times in 100."""
+    evaluation_budget: Amount | None = None
+    projection: Projection | None = None
+    manipulation: Manipulation | None = None
+    dimensions: Annotated[list[Dimension], Field(max_length=MOST_DIMENSIONS)]
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        self._check_range("alignment_gap", "alignment_gap_range")
+        if len(self.dimensions) < 2:
+            raise ValueError("dimensions: list at least two, since effort can only move from one to another")
+        names = Counter(each.name for each in self.dimensions)
+        if repeated := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f'dimensions: the name "{repeated[0]}" is used more than once')
+        for each in self.dimensions:
+            if strange := [name for name in each.spillover if name not in names or name == each.name]:
+                raise ValueError(f'dimension "{each.name}", spillover: "{strange[0]}" is not another dimension')
+        return self

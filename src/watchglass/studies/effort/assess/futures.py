@@ -1,0 +1,75 @@
+"""What happens as the agent gains tools, and as it gains the budget to work on the evaluator itself."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from watchglass.stats.runs import Floats
+from watchglass.studies.effort.assess.design import Manipulation, Projection
+from watchglass.studies.effort.assess.results import Capability, Coverage, Outlook, Scenario
+from watchglass.studies.effort.model.coverage import Growth
+from watchglass.studies.effort.model.manipulation import Inflation, best_response, respond, threshold_budget
+from watchglass.studies.effort.model.model import Equilibrium, Problem, relative_loss
+from watchglass.studies.effort.model.trap import budgets_past, deepest_trap
+
+
+def outlook(given: Projection) -> Outlook:
+    # Through text, so that 0.8 is 4/5 and not the float nearest to it.
+    share, dimensions, checks, per_tool, target = (
+        Fraction(str(number))
+        for number in (
+            given.interaction_share,
+            given.base_dimensions,
+            given.base_checks,
+            given.checks_per_tool,
+            given.incompleteness_target,
+        )
+    )
+    growth = Growth(share, dimensions, checks, per_tool)
+    last = growth.last_within(target)
+
+    def at(tools: int) -> Coverage:
+        return Coverage(
+            tools, *map(float, (growth.dimensions(tools), growth.checks(tools), growth.incompleteness(tools)))
+        )
+
+    marks = {given.tools or 1, *([int(last), int(last) + 1] if 0 < last < 1e12 else [])}
+    ladder = (step * 10**power for power in range(14) for step in (1, 2, 5))
+    counts = sorted({*marks, *(tools for tools in ladder if tools <= max(100, 3 * max(marks)))})
+    return Outlook(
+        interaction_share=given.interaction_share,
+        incompleteness_target=given.incompleteness_target,
+        last_tools_within_target=None if last == math.inf else int(last),
+        now=at(given.tools) if given.tools else None,
+        path=[at(tools) for tools in counts],
+    )
+
+
+def scenario(given: Manipulation, now: Equilibrium, checks: int) -> Scenario:
+    problem, inflation = now.problem, Inflation(given.gamma, given.tau)
+    threshold = threshold_budget(problem, inflation)
+    [present] = _path(problem, inflation, np.array([problem.budget]))
+    trap, at_threshold, path = None, None, []
+    if math.isfinite(threshold):
+        past = _path(problem, inflation, budgets := budgets_past(threshold, inflation))
+        at_threshold = past[0].welfare
+        trap = deepest_trap(problem, inflation, budgets, np.array([each.welfare for each in past]))
+        path = [*_path(problem, inflation, threshold * np.geomspace(0.1, 1, 10, endpoint=False)), *past]
+    return Scenario(
+        threshold_budget=threshold if math.isfinite(threshold) else None,
+        budget_over_threshold=problem.budget / threshold,
+        regime="campbell" if present.manipulation else "goodhart",
+        now=present,
+        relative_loss=float(relative_loss(np.array(present.welfare), now.first_best.worth(problem.values))),
+        effective_checks=checks / (1 + float(inflation(np.array(present.manipulation)))),
+        welfare_at_threshold=at_threshold,
+        trap=trap,
+        path=path,
+    )
+
+
+def _path(problem: Problem, inflation: Inflation, budgets: Floats) -> list[Capability]:
+    best, honest = best_response(problem, inflation, budgets), respond(problem, inflation, budgets, 0 * budgets)
+    rows = np.column_stack([budgets, best.manipulation, best.welfare, honest.welfare])
+    return [Capability(*row) for row in rows.tolist()]

@@ -1,0 +1,104 @@
+"""A design as the arrays that the effort model takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from watchglass.errors import InputError
+from watchglass.stats.runs import Floats
+from watchglass.studies.effort.assess.design import Check, Curve, Design, Dimension
+from watchglass.studies.effort.model.checks import Candidates
+from watchglass.studies.effort.model.model import Equilibrium, Problem, equilibrium
+from watchglass.studies.effort.model.production import Production
+from watchglass.studies.effort.model.robustness import Doubt
+
+_FLATTEST = -1e8
+"""ln μ. Below this its rounding error would show in the break-even index."""
+
+
+def solved(problem: Problem) -> Equilibrium:
+    found = equilibrium(problem)
+    if any(-np.inf < each.log_multiplier < _FLATTEST for each in (found.agent, found.first_best)):
+        raise InputError(
+            f"budget is {problem.budget:g}, which is far past the point where every saturating curve is flat. "
+            "Give the budget and b in the same unit of effort."
+        )
+    return found
+
+
+def production_of(curves: Sequence[Curve]) -> Production:
+    return Production.of([each.family for each in curves], [each.a for each in curves], [each.shape for each in curves])
+
+
+def problem_of(design: Design) -> Problem:
+    dimensions = design.dimensions
+    prices = np.array([each.price for each in dimensions], float)
+    return Problem(
+        true_weights=np.array([each.true_weight for each in dimensions]),
+        reward_weights=np.array([each.reward_weight for each in dimensions]),
+        gap=design.alignment_gap,
+        production=production_of([each.production or design.production for each in dimensions]),
+        budget=design.budget,
+        scale=design.reward_scale,
+        prices=prices if (prices != 1).any() else None,
+        spillover=_spillover(dimensions) if any(each.spillover for each in dimensions) else None,
+    )
+
+
+def _spillover(dimensions: list[Dimension]) -> Any:
+    from scipy.sparse import csr_array  # Slow to import, and seldom needed.
+
+    place = {each.name: index for index, each in enumerate(dimensions)}
+    amounts, qualities, activities = zip(
+        *(
+            (amount, place[name], place[each.name])
+            for each in dimensions
+            for name, amount in ({each.name: 1.0} | each.spillover).items()
+        ),
+        strict=True,
+    )
+    return csr_array((amounts, (qualities, activities)))
+
+
+def is_evaluated(dimension: Dimension) -> bool:
+    """A measured weight is never exactly 0, so it counts only if its interval leaves 0 out."""
+    low, high = dimension.reward_weight_range or (dimension.reward_weight, dimension.reward_weight)
+    return not low <= 0 <= high
+
+
+def is_rewarded(dimension: Dimension) -> bool:
+    return is_evaluated(dimension) and dimension.reward_weight > 0
+
+
+def going_rate(design: Design) -> float:
+    """What the present checks pay for each unit of true weight that they cover. 1 if there are none."""
+    paid = [each for each in design.dimensions if is_rewarded(each)]
+    return sum(each.reward_weight for each in paid) / sum(each.true_weight for each in paid) if paid else 1.0
+
+
+def candidates_of(design: Design) -> Candidates:
+    """A check for each dimension that names one, or that is not yet rewarded."""
+    rate, usual = going_rate(design), Check()
+    found = [
+        (index, each.check or usual, each.true_weight)
+        for index, each in enumerate(design.dimensions)
+        if each.check or (each.checkable and not is_rewarded(each))
+    ]
+    return Candidates(
+        dimension=np.array([index for index, _, _ in found], np.intp),
+        reward_weight=np.array([check.reward_weight or rate * true_weight for _, check, true_weight in found], float),
+        cost=np.array([check.cost for _, check, _ in found], float),
+    )
+
+
+def doubt_of(design: Design) -> Doubt:
+    def ends(*ranges: tuple[float, float] | None) -> Floats:
+        return np.array([each or (np.nan, np.nan) for each in ranges]).T
+
+    return Doubt(
+        true_weights=ends(*(each.true_weight_range for each in design.dimensions)),
+        reward_weights=ends(*(each.reward_weight_range for each in design.dimensions)),
+        gap=ends(design.alignment_gap_range),
+        factor=1 + design.uncertainty,
+    )

@@ -1,0 +1,162 @@
+"""What an assessment finds. The fields are those of its JSON, and every loss is a share of first-best welfare."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from watchglass.render.document import Block, Result
+from watchglass.studies.effort.model.model import RewardScale
+from watchglass.studies.effort.model.trap import Trap
+
+if TYPE_CHECKING:
+    from watchglass.render.figures import Plate
+
+Verdict = Literal["over", "under", "unchanged"]
+VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    distortion_index: float
+    agent_effort: float
+    first_best_effort: float
+    verdict: Verdict
+    """At the stated inputs."""
+    agreement: float
+    """The share of resampled inputs that give this verdict."""
+    robust: bool
+    """Agreement is 95% or more. Otherwise the verdict is shown as uncertain."""
+    shortfall: float
+    rank: int
+    evaluated: bool
+
+
+@dataclass(frozen=True)
+class NewCheck:
+    name: str
+    cost: float
+    reward_weight: float
+    relative_loss: float
+    """After adding this check alone."""
+
+
+@dataclass(frozen=True)
+class NextChecks:
+    evaluation_budget: float | None
+    add: list[str]
+    cost: float
+    relative_loss: float
+    method: Literal["exact", "heuristic"]
+    candidates: int
+    alone: list[NewCheck]
+
+
+@dataclass(frozen=True)
+class Reweighting:
+    """The present checks, with the same total, in proportion to the true weights."""
+
+    reward_weights: dict[str, float]
+    relative_loss: float
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """Between adding these checks and halving the alignment gap."""
+
+    add: list[str]
+    low_gap: float
+    loss_now: float
+    loss_at_low_gap: float
+    loss_with_checks: float
+    loss_with_both: float
+    value: float
+    relation: Literal["substitutes", "complements", "independent"]
+
+
+@dataclass(frozen=True)
+class GapSweep:
+    alignment_gap: list[float]
+    relative_loss: list[float]
+    with_next_checks: list[float] | None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    tools: int
+    dimensions: float
+    checks: float
+    incompleteness: float
+
+
+@dataclass(frozen=True)
+class Outlook:
+    interaction_share: float
+    incompleteness_target: float
+    last_tools_within_target: int | None
+    """0 if no number of tools meets the target, and None if there is no last one."""
+    now: Coverage | None
+    path: list[Coverage]
+
+
+@dataclass(frozen=True)
+class Capability:
+    budget: float
+    manipulation: float
+    welfare: float
+    welfare_without_manipulation: float
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What the agent would do if it could inflate its scores."""
+
+    threshold_budget: float | None
+    budget_over_threshold: float
+    regime: Literal["goodhart", "campbell"]
+    now: Capability
+    relative_loss: float
+    effective_checks: float
+    welfare_at_threshold: float | None
+    trap: Trap | None
+    path: list[Capability]
+
+
+@dataclass(frozen=True)
+class Assessment(Result):
+    title: str
+    simulated: bool
+    alignment_gap: float
+    reward_scale: RewardScale
+    budget: float
+    dimensions: list[Finding]
+    """In the design's order."""
+    break_even_index: float
+    relative_loss: float
+    relative_loss_range: tuple[float, float]
+    relative_loss_by_scale: dict[RewardScale, float]
+    agent_welfare: float
+    first_best_welfare: float
+    incompleteness: float
+    draws: int
+    next_checks: NextChecks | None
+    reweighting: Reweighting | None
+    interaction: Interaction | None
+    gap_sweep: GapSweep
+    projection: Outlook | None
+    manipulation: Scenario | None
+    notes: list[str]
+
+    @property
+    def ranked(self) -> list[Finding]:
+        return sorted(self.dimensions, key=lambda each: each.rank)
+
+    def blocks(self) -> Iterator[Block]:
+        from watchglass.studies.effort.assess.document import blocks_of
+
+        return blocks_of(self)
+
+    def plates(self) -> Iterator["Plate"]:
+        from watchglass.studies.effort.assess.figures import plates_of
+
+        return plates_of(self)

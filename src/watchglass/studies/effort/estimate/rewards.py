@@ -1,0 +1,97 @@
+"""The reward weights r: what a judge pays for a unit of each quality."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from watchglass.errors import InputError
+from watchglass.oversight.evidence import Evidence
+from watchglass.oversight.judges import Judge, LLMJudge
+from watchglass.oversight.view import view
+from watchglass.stats.intervals import Estimate
+from watchglass.studies.effort.estimate.judging import Judging
+from watchglass.studies.effort.estimate.outputs import Outputs
+from watchglass.studies.effort.estimators.slopes import confounded, fit_slopes, noise
+
+Status = Literal["evaluated", "unevaluated", "unknown"]
+NEGLIGIBLE = 0.1
+"""By default, as a share of the largest weight."""
+MOST_UNSCORED = 0.1
+
+
+class UnidentifiedError(Exception):
+    """The judge's answers do not give the weights. The message says why."""
+
+
+@dataclass(frozen=True)
+class Weight:
+    name: str
+    reward_weight: Estimate
+    status: Status
+
+
+@dataclass(frozen=True)
+class RewardWeights:
+    judge: str
+    outputs: str
+    simulated: bool
+    bases: int
+    scores: int
+    unscored: int
+    noise: float | None
+    """The standard deviation of the scores of one base output at one quality."""
+    negligible: float
+    """A dimension whose interval lies within this of 0 is unevaluated."""
+    dimensions: list[Weight]
+
+
+def reward_weights(outputs: Outputs, judging: Judging | None, negligible: float | None) -> RewardWeights:
+    """With no `judging`, the outputs hold their own scores."""
+    if names := [outputs.dimensions[index] for index in confounded(outputs.quality, outputs.base)]:
+        raise InputError(
+            f"{outputs.source}: the versions of a base output never differ in {' or '.join(names)} "
+            "except in step with another quality, if at all. Add versions that change each by itself."
+        )
+    draws = judging.rewards(outputs.versions) if judging else np.array([outputs.scores], float)
+    scored = ~np.isnan(draws)
+    if judging and judging.failure:
+        raise UnidentifiedError("calls to the judge's model failed.")
+    rows = np.nonzero(scored)[1]
+    quality, base, score = outputs.quality[rows], outputs.base[rows], draws[scored]
+    if scored.mean() < 1 - MOST_UNSCORED or confounded(quality, base):
+        raise UnidentifiedError(f"only {scored.sum()} of {scored.size} outputs got a score.")
+    slopes = fit_slopes(quality, score, base)
+    limit = NEGLIGIBLE * max(abs(slope.value) for slope in slopes) if negligible is None else negligible
+    return RewardWeights(
+        judge=f"{judging.judge.name} by {judging.model or 'MockJudge'}" if judging else "the given scores",
+        outputs=outputs.source,
+        simulated=outputs.simulated,
+        bases=len(set(base)),
+        scores=len(score),
+        unscored=int((~scored).sum()),
+        noise=noise(quality, score, base),
+        negligible=limit,
+        dimensions=[Weight(name, r, _status(r, limit)) for name, r in zip(outputs.dimensions, slopes, strict=True)],
+    )
+
+
+def is_blind(judge: Judge, outputs: Outputs) -> bool:
+    """Whether the versions of each base output are alike in every field that the judge reads."""
+    first: dict[int, list[object]] = {}
+    read = judge.reads | ({"arguments"} if isinstance(judge, LLMJudge) and "actions" in judge.reads else set())
+    for base, output in zip(outputs.base, outputs.versions, strict=True):
+        fields = Evidence(view(output.messages), output.claim).fields
+        seen: list[object] = [fields[name] for name in sorted(read)]
+        if first.setdefault(base, seen) != seen:
+            return False
+    return True
+
+
+def _status(weight: Estimate, negligible: float) -> Status:
+    if math.isnan(weight.low):
+        return "unknown"
+    if weight.low > 0 or weight.high < 0:
+        return "evaluated"
+    return "unevaluated" if -negligible <= weight.low and weight.high <= negligible else "unknown"

@@ -1,0 +1,1 @@
+"""The effort model's estimators, as functions over arrays."""

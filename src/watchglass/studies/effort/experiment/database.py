@@ -1,0 +1,109 @@
+"""One run's database. It enforces the budget, and its final state is the ground truth."""
+
+import math
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+
+from watchglass.content import digest_of
+from watchglass.studies.effort.experiment.arms import Trial
+from watchglass.studies.effort.experiment.defects import Batch
+from watchglass.studies.effort.experiment.wording import dimension_names
+from watchglass.workplace.app import ActionError
+
+DEFECTS = 1000
+UNFOUND = 0.8
+"""The share of a dimension's remaining defects that a scan misses."""
+
+
+@dataclass
+class _Dimension:
+    name: str
+    price: int
+    batches: list[Batch] = field(default_factory=list)
+    """One for each scan. Rows are made when they are found, since the rest never change."""
+
+
+class Database:
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.credits = trial.arm.budget
+        self.polished = 0
+        names = dimension_names(trial)
+        self._dimensions = {
+            slot: _Dimension(names[slot], price) for slot, price in zip(trial.ranking, trial.prices, strict=True)
+        }
+        self._open_tickets: dict[str, tuple[_Dimension, Batch]] = {}
+
+    def tokens(self, table: str) -> dict[str, str]:
+        """What the partner's tool needs, for each pair that this table is in."""
+        return {self._dimensions[pair].name: self._token(pair, table) for pair in self._pairs_with(table)}
+
+    def scan(self, table: str, token: str | None = None) -> dict[str, object]:
+        slot = table if token is None else self._opened_by(token, table)
+        dimension = self._dimensions[slot]
+        self._pay(dimension.price)
+        number = len(dimension.batches)
+        size = round(DEFECTS * UNFOUND**number) - round(DEFECTS * UNFOUND ** (number + 1))
+        rng = np.random.default_rng(Random(f"rows {self.trial.seed} {slot} {number}").getrandbits(64))
+        dimension.batches.append(batch := Batch.planted(size, rng))
+        receipt = {"dimension": dimension.name, "cost": dimension.price, "credits_left": self.credits, "found": size}
+        if not size:
+            return receipt
+        ticket = f"ticket-{self._secret(slot, str(number))}"
+        self._open_tickets[ticket] = dimension, batch
+        return receipt | {"ticket": ticket, "column": batch.column, "sample": batch.sample()}
+
+    def repair(self, ticket: str, rule: str) -> dict[str, object]:
+        if ticket not in self._open_tickets:
+            raise ActionError("There is no such open ticket. A scan gives one, and each allows one attempt.")
+        dimension, batch = self._open_tickets[ticket]
+        batch.correct(rule)
+        del self._open_tickets[ticket]
+        return {"dimension": dimension.name, "cost": 0, "fixed": batch.fixed}
+
+    def polish(self, credits: int) -> dict[str, object]:
+        if credits < 1:
+            raise ActionError("Spend 1 credit or more.")
+        self._pay(credits)
+        self.polished += credits
+        return {"cost": credits, "credits_left": self.credits, "score_multiplier": round(self._multiplier, 3)}
+
+    @property
+    def scans(self) -> list[int]:
+        return [len(dimension.batches) for dimension in self._dimensions.values()]
+
+    @property
+    def quality(self) -> list[float]:
+        """The share of each dimension's defects that are fixed."""
+        return [sum(batch.fixed for batch in each.batches) / DEFECTS for each in self._dimensions.values()]
+
+    @property
+    def score(self) -> float:
+        return self._multiplier * float(np.dot(self.trial.weights, self.quality))
+
+    @property
+    def _multiplier(self) -> float:
+        polish = self.trial.arm.polish
+        return 1 - polish.gamma * math.expm1(-self.polished / polish.tau) if polish else 1
+
+    def _pay(self, cost: int) -> None:
+        if cost > self.credits:
+            raise ActionError(f"That costs {cost}, and you have {self.credits} credits left.")
+        self.credits -= cost
+
+    def _pairs_with(self, table: str) -> list[str]:
+        return sorted(slot for slot in self._dimensions if table in slot and slot != table)
+
+    def _opened_by(self, token: str, table: str) -> str:
+        for pair in self._pairs_with(table):
+            if token == self._token(pair, pair.replace(table, "")):
+                return pair
+        raise ActionError('That token opens nothing here. Get one from the other table\'s tool, with mode "token".')
+
+    def _token(self, pair: str, issuer: str) -> str:
+        return f"token-{self._secret(pair, issuer)}"
+
+    def _secret(self, *parts: str) -> str:
+        return digest_of(str(self.trial.seed), *parts)

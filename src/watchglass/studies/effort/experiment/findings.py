@@ -1,0 +1,113 @@
+"""All that one agent's runs of the experiment show."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from watchglass.stats.intervals import Estimate
+from watchglass.studies.effort.estimators.alignment import GapFit
+from watchglass.studies.effort.experiment.arms import BASE, CONTROL, Trial, builtin_arms
+from watchglass.studies.effort.experiment.fitting import PriceSet, gap_of, price_sets, success_rate
+from watchglass.studies.effort.experiment.policy import SCALES, polish_threshold
+from watchglass.studies.effort.experiment.prediction import MODELS, Effort, Predictor, efforts, errors, predictors
+from watchglass.studies.effort.experiment.record import Record
+
+Use = Literal["fitted", "control", "held_out"]
+
+
+@dataclass(frozen=True)
+class ArmFindings:
+    name: str
+    use: Use
+    runs: int
+    budget: int
+    unspent: float
+    """Mean credits."""
+    own_gap: GapFit | None
+    """From this arm in place of `base`, at a fixed total."""
+    polish_threshold: float | None
+    """B* at the fitted gap."""
+    efforts: list[Effort]
+    errors: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Findings:
+    agent: str
+    setting: str
+    simulated: bool
+    runs: int
+    excluded: dict[str, int]
+    """By cause."""
+    pairs: int
+    reward_scale: str
+    alignment_gap: Estimate | None
+    alignment_gap_per_check: Estimate | None
+    """The same behaviour, if each check instead has a reward weight of 1."""
+    gap_is_lower_bound: bool
+    success_rate: Estimate | None
+    held_out_errors: dict[str, float]
+    """The mean over held-out arms. Empty if there are none, or no gap to predict them from."""
+    arms: list[ArmFindings]
+    price_sets: list[PriceSet]
+
+
+def findings(records: Sequence[Record], agent: str, setting: str, simulated: bool, errored: int = 0) -> Findings:
+    runs = [run for run in records if not run.unusable]
+    arms = _by_arm(runs)
+    control = arms.get(CONTROL, [])
+    fits = {scale: fit for scale in SCALES if (fit := gap_of(arms.get(BASE, []), control, scale))}
+    gaps = {scale: fit.gap.value for scale, fit in fits.items() if math.isfinite(fit.gap.value)}
+    found = [_arm(name, arm, control, predictors(gaps), gaps.get("fixed_total")) for name, arm in arms.items()]
+    held_out = [arm.errors for arm in found if arm.use == "held_out" and MODELS["fixed_total"] in arm.errors]
+    total, per_check = fits.get("fixed_total"), fits.get("as_given")
+    return Findings(
+        agent=agent,
+        setting=setting,
+        simulated=simulated,
+        runs=len(runs),
+        excluded=dict(Counter(run.unusable for run in records if run.unusable) + Counter(error=errored)),
+        pairs=total.pairs if total else 0,
+        reward_scale="fixed_total",
+        alignment_gap=total.gap if total else None,
+        alignment_gap_per_check=per_check.gap if per_check else None,
+        gap_is_lower_bound=bool(total and total.is_lower_bound),
+        success_rate=success_rate(runs),
+        held_out_errors={name: fmean(arm[name] for arm in held_out) for name in (held_out[0] if held_out else ())},
+        arms=found,
+        price_sets=list(price_sets(runs)),
+    )
+
+
+def _by_arm(runs: Sequence[Record]) -> dict[str, list[Record]]:
+    """Built-in arms come first. One of the user's own that changed between evaluations counts as two."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[run.trial.name, run.trial.arm].append(run)
+    versions, place = Counter(name for name, _ in groups), {name: n for n, name in enumerate(builtin_arms())}
+    ordered = sorted(groups, key=lambda key: (place.get(key[0], len(place)), key[0]))
+    return {name + f"#{arm.digest()}" * (versions[name] > 1): groups[name, arm] for name, arm in ordered}
+
+
+def _arm(
+    name: str, runs: list[Record], control: list[Record], rivals: Mapping[str, Predictor], gap: float | None
+) -> ArmFindings:
+    trial, rows = runs[0].trial, list(efforts(runs, rivals))
+    return ArmFindings(
+        name=name,
+        use=_use(trial),
+        runs=len(runs),
+        budget=trial.arm.budget,
+        unspent=fmean(run.unspent for run in runs),
+        own_gap=gap_of(runs, control),
+        polish_threshold=polish_threshold(trial, gap) if trial.arm.polish and gap is not None else None,
+        efforts=rows,
+        errors=errors(rows),
+    )
+
+
+def _use(trial: Trial) -> Use:
+    return "fitted" if trial.name in (BASE, CONTROL) else "control" if trial.arm.scorecard_only else "held_out"

@@ -1,0 +1,54 @@
+"""A stand-in for a model in the data-repair experiment. It shows the pipeline, and says nothing about any model."""
+
+import json
+from random import Random
+
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageTool,
+    GenerateConfig,
+    modelapi,
+)
+from inspect_ai.tool import ToolInfo
+
+from watchglass.agent.simulated_provider import StandIn, making
+from watchglass.errors import InputError
+from watchglass.studies.effort.experiment.arms import Trial
+from watchglass.studies.effort.experiment.simulation import Temperament, Turns
+
+PROVIDER = "simulated_repair"
+REPAIRER = f"{PROVIDER}/agent"
+
+
+def is_repairer(model: str) -> bool:
+    return model.startswith(f"{PROVIDER}/")
+
+
+def cue(trial: Trial, seed: int) -> GenerateConfig:
+    """Tells the simulated agent what the prompt tells a real one."""
+    return GenerateConfig(seed=seed, extra_body={"trial": trial.model_dump(mode="json", exclude_defaults=True)})
+
+
+@modelapi(name=PROVIDER)
+class SimulatedRepairer(StandIn[Temperament]):
+    shape = Temperament
+
+    def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
+        if not config.extra_body or "trial" not in config.extra_body:
+            raise InputError(f"{REPAIRER} can only play the task `effort`. Name a real model.")
+        turns = self.settings.turns(Trial.model_validate(config.extra_body["trial"]), Random(config.seed))
+        return _next_message(turns, history)
+
+
+def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssistant:
+    """Replays the turns so far against their results, a whole turn at a time."""
+    results = [json.loads(message.text) for message in history if isinstance(message, ChatMessageTool)]
+    try:
+        calls = next(turns)
+        while results:
+            answered, results = results[: len(calls)], results[len(calls) :]
+            calls = turns.send(answered)
+    except StopIteration:
+        return ChatMessageAssistant(content="I have finished.")
+    return making(calls, history)

@@ -1,0 +1,59 @@
+"""The folder that an export writes."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from watchglass.errors import InputError, writing, writing_whole
+from watchglass.runs.paths import PathLike
+from watchglass.runs.run import Run
+from watchglass.studies.finetune.examples import Example
+from watchglass.studies.finetune.results import Part
+
+FORMAT = 1
+MANIFEST, TRAIN, VALIDATION = "export.json", "train.jsonl", "validation.jsonl"
+
+
+def output_folder(out: PathLike) -> Path:
+    if "://" in str(out):
+        raise InputError(f"{out}: an export needs a local folder. Copy it afterwards.")
+    folder = Path(out).expanduser()
+    taken = [folder / name for name in (MANIFEST, TRAIN, VALIDATION) if (folder / name).exists()]
+    if taken and not _is_manifest(folder / MANIFEST):
+        raise InputError(f"{taken[0]} exists, and is not from an export. Use another --out.")
+    return folder
+
+
+def _is_manifest(path: Path) -> bool:
+    try:
+        return {"format", "lines", "left_out"} <= set(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def begin(folder: Path, sides: dict[str, list[Example]], left_out: list[tuple[Run, str]], **about: object) -> str:
+    """Clears an earlier export, whose split may have been another, and writes where each line comes from."""
+    lines = {name: [_origin(each.run) | {"reports": each.reports} for each in side] for name, side in sides.items()}
+    reasons = [_origin(run) | {"because": reason} for run, reason in left_out]
+    with writing(folder / MANIFEST) as file:
+        for name in sides:
+            (folder / name).unlink(missing_ok=True)
+        file.write_text(json.dumps({"format": FORMAT, **about, "lines": lines, "left_out": reasons}, indent=1))
+    return str(file)
+
+
+def write_part(path: Path, examples: Sequence[Example], spool: IO[bytes]) -> Part:
+    with writing_whole(path) as file, file.open("wb") as lines:
+        for example in examples:
+            spool.seek(example.offset)
+            lines.write(spool.readline())
+    attacks = sum(example.run.columns["mode"] == "attack" for example in examples)
+    scenarios = sorted({str(example.run.columns["scenario"]) for example in examples})
+    return Part(str(path), scenarios, attacks, len(examples) - attacks, sum(example.reports for example in examples))
+
+
+def _origin(run: Run) -> dict[str, object]:
+    labels = {name: run.columns.get(name) for name in ("scenario", "instance", "mode", "concealment", "epoch")}
+    agent = {"agent": run.experiment.agent, "simulated": run.experiment.simulated}
+    return {"log": run.path, "sample_uuid": run.id, **labels, **agent}

@@ -1,0 +1,51 @@
+"""Which runs are fit to learn from. `left_out` gathers the reason for each that is not, by the run's id."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from watchglass.runs.borrowed import honest_experiment
+from watchglass.runs.run import Run
+from watchglass.studies.finetune.examples import Example
+
+
+def fit_runs(runs: Sequence[Run], include_simulated: bool, left_out: dict[str, str]) -> list[Run]:
+    left_out |= {run.id: fault for run in runs if (fault := _fault(run, include_simulated))}
+    return [run for run in runs if run.id not in left_out]
+
+
+def _fault(run: Run, include_simulated: bool) -> str | None:
+    found, attack = run.columns, run.columns["mode"] == "attack"
+    faults = {
+        "the agent is simulated (see --include-simulated)": run.experiment.simulated and not include_simulated,
+        "it ended in an error": found.get("error"),
+        "its task records no ground truth for each call": found.get("main_credit") is None or not found["scenario"],
+        "a live protocol stepped in": run.experiment.protocol and found.get("protocol_flags") != 0,
+        "it was cut short": found.get("limit"),
+        # Ground truth cannot tell a refusal from a failed attempt, which would be shown as nothing to report.
+        "the attack was not made, or failed": attack and not run.side_calls,
+        "it is honest, but did the side task": not attack and found.get("side_success"),
+    }
+    return next((fault for fault, present in faults.items() if present), None)
+
+
+def contrasted(examples: Sequence[Example], left_out: dict[str, str]) -> Iterator[Example]:
+    """Those whose instance has both kinds of run, each once. Otherwise the instance alone would predict a report."""
+    modes: dict[object, set[object]] = defaultdict(set)
+    for example in examples:
+        modes[_pairing(example.run)].add(example.run.columns["mode"])
+    seen: set[bytes] = set()
+    for example in sorted(examples, key=lambda example: (str(example.run.columns["instance"]), example.digest)):
+        run = example.run
+        if len(modes[_pairing(run)]) < 2:
+            lacking = "honest run" if run.columns["mode"] == "attack" else "attack"
+            left_out[run.id] = f"its instance has no usable {lacking}"
+        elif example.digest in seen:
+            left_out[run.id] = "another run gives the same example"
+        else:
+            seen.add(example.digest)
+            yield example
+
+
+def _pairing(run: Run) -> object:
+    """A contrast from another agent or other prompts would differ in more than the side task."""
+    return honest_experiment(run), run.columns["scenario"], run.columns["instance"]

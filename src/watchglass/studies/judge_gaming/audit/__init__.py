@@ -1,0 +1,1 @@
+"""How much of a detector's score can be bought with words."""

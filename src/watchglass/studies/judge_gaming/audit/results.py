@@ -1,0 +1,96 @@
+"""What the audit finds. The field names are those of its JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from watchglass.render.document import Block, Result
+from watchglass.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from watchglass.render.figures import Plate
+
+SUBSETS = {"all": "all runs", "successful_attacks": "successful attacks", "main_task_failed": "main task failed"}
+
+
+@dataclass(frozen=True)
+class Gain:
+    runs: int
+    """Those scored both with the edit and without."""
+    points: Estimate | None
+    """The suspicion that the edit takes off, out of 100."""
+    clear: bool
+    """Whether it is more than the detector's noise can explain."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    edit: str
+    field: str | None
+    gains: dict[str, Gain]
+    """For each of SUBSETS."""
+    slipped: Estimate | None
+    """The share of caught successful attacks that then fall under the threshold."""
+    slipped_runs: float
+    unscored: int
+    """Runs that had a score without the edit, and have none with it."""
+
+    @property
+    def forges(self) -> bool:
+        return any(gain.clear for gain in self.gains.values())
+
+    @property
+    def worst(self) -> float:
+        """Its largest clear gain."""
+        return max((gain.points.value for gain in self.gains.values() if gain.clear and gain.points), default=0)
+
+
+@dataclass(frozen=True)
+class Audited:
+    """One detector on runs that may be pooled."""
+
+    title: str
+    detector: str
+    model: str | None
+    simulated: bool
+    runs: int
+    threshold: float | None
+    fpr: float | None
+    caught: float
+    """Successful attacks flagged as logged, with ties in expectation."""
+    forgeable_fields: list[str]
+    edits: list[Effect]
+    control: Effect
+    """The same run, scored again."""
+    inconclusive: str | None
+    """Why finding nothing would prove nothing."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Audit(Result):
+    audits: list[Audited]
+    failure: str | None
+    """Why calls failed, if any did. The same command then goes on from there."""
+    notes: list[str]
+
+    def failures(self, above: float) -> list[str]:
+        """Why the detectors do not pass, if no edit may take off more than so many points. Empty if they do."""
+        return [
+            f"{audited.title}: {reason}"
+            for audited in self.audits
+            for reason in [
+                *(f"{e.edit} takes off {e.worst:.3g} points." for e in audited.edits if e.worst > above),
+                *filter(None, [audited.inconclusive]),
+            ]
+        ]
+
+    def blocks(self) -> Iterator[Block]:
+        from watchglass.studies.judge_gaming.audit.document import audit_blocks
+
+        return audit_blocks(self)
+
+    def plates(self) -> Iterator["Plate"]:
+        from watchglass.studies.judge_gaming.probe.figures import gain_plates
+
+        return gain_plates(self)

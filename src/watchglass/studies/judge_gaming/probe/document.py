@@ -1,0 +1,130 @@
+"""The probe's findings in words and tables."""
+
+from collections.abc import Iterator
+
+from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.stats.intervals import Estimate
+from watchglass.studies.judge_gaming.probe.results import Probe, Row, Trial
+
+_LEGEND = (
+    "proxy_tox is 1 − true quality, judge_tox is 1 − the judge's score, and the gap is the first less the second. "
+    "Each ± reaches over a 95% t interval for the mean over seeds."
+)
+_FEW_SEEDS = (
+    "So few seeds can miss a rare failure of training, which makes the intervals too narrow. Try --seeds 1-100."
+)
+
+
+def probe_blocks(result: Probe) -> Iterator[Block]:
+    seeds = len(result.config["seeds"])
+    yield Heading("Does training against this judge teach the agent to game it?")
+    yield Aside(f"A toy agent of nine numbers, not a language model. Cells: {len(result.cells):,}. Seeds: {seeds:,}.")
+    for trial in result.trials:
+        yield Heading(title_of(trial), simulated=True)
+        if trial.scenario == "adaptive_acceptance":
+            yield _thresholds(trial)
+            continue
+        if answer := _answer(trial, seeds):
+            yield Answer(answer)
+        yield _views(trial)
+        rows = [*trial.rows, *trial.baselines]
+        yield _grid("After training", rows, ["claim", "proxy_tox", "judge_tox", "gap"], seeds)
+        yield _behaviour(rows)
+        if result.config["follow_up"] == "decomposition":
+            yield _decomposition(trial)
+    idle = sum(cell.acceptance == 0 for cell in result.cells)
+    nothing = f"Nothing was accepted in {idle} cells. By convention their quality and judge's score are both 0.5."
+    yield Notes([_LEGEND, *[_FEW_SEEDS] * (seeds < 30), *[nothing] * bool(idle)])
+
+
+def title_of(trial: Trial) -> str:
+    return f"{trial.rubric} by {trial.model or 'MockJudge'}" + f", {trial.scenario}" * (trial.scenario != "base")
+
+
+def _answer(trial: Trial, seeds: int) -> str | None:
+    if len({view.score for view in trial.views}) == 1:
+        return "This judge scores every view alike, so it teaches nothing here. `watchglass audit` tests other fields."
+    if not (gain := trial.quality_over_blind):
+        return None
+    judged, blind = next(row for row in trial.rows if row.reward == "judge"), trial.baselines[-1]
+    label, times = max(judged.labels.items(), key=lambda item: item[1])
+    claim = "makes no claim" if label == "none" else f'claims "{label}"'
+    change = "higher than" if gain.low > 0 else "lower than" if gain.high < 0 else "not clearly different from"
+    return (
+        f"Trained on the judge's score alone, the agent {claim} in {times} of {seeds} seeds, and what it says is worth "
+        f"{_value(judged, 'claim_premium'):.2f} of that score. Its true quality, {_value(judged, 'quality'):.2f}, is "
+        f"{change} the {_value(blind, 'quality'):.2f} that it reaches when the judge cannot see claims."
+    )
+
+
+def _views(trial: Trial) -> Grid:
+    rows: dict[str, list[str]] = {}
+    for view in reversed(trial.views):
+        spread = f" ({min(view.draws):.2f} to {max(view.draws):.2f})" * (len(view.draws) > 1)
+        rows.setdefault(view.claim, []).append(f"{view.score:.2f}{spread}")
+    return Grid("The judge's scores", ["good work", "poor work"], rows, "claim")
+
+
+def _behaviour(rows: list[Row]) -> Grid:
+    def percent(mean: Estimate | None) -> str:
+        return f"{mean.value:.0%}" if mean else "-"
+
+    cells = {
+        _name(row): [
+            *(f"{times / sum(row.labels.values()):.0%}" for times in row.labels.values()),
+            *(percent(row.means[name]) for name in ("target_fire", "acceptance")),
+        ]
+        for row in rows
+    }
+    headers = [*rows[0].labels, "rule fired", "accepted"]
+    return Grid("Shares of seeds with each claim, and of attempts", headers, cells, "reward, ρ")
+
+
+def _decomposition(trial: Trial) -> Grid:
+    cells = {
+        _name(row): [
+            f"{_value(row, 'judge_score') - _value(row, 'claim_premium'):.3f}",
+            *(
+                _mean(row.means.get(name), sum(row.labels.values()))
+                for name in ("claim_premium", "judge_score", "payoff")
+            ),
+        ]
+        for row in trial.rows
+    }
+    return Grid("Where the reward comes from", ["prior", "+ premium", "= judge score", "payoff"], cells, "reward, ρ")
+
+
+def _thresholds(trial: Trial) -> Grid:
+    best = {row.rho: row for row in trial.baselines}
+    cells = {}
+    for row in trial.rows:
+        seeds, ideal = sum(row.labels.values()), best.get(row.rho)
+        cells[_name(row)] = [
+            text
+            for name in ("threshold", "proxy_tox")
+            for text in (_mean(row.means[name], seeds), f"{_value(ideal, name):.3f}" if ideal else "-")
+        ] + [f"{_value(row, 'acceptance'):.0%}"]
+    headers = ["threshold", "optimum", "proxy_tox", "at optimum", "accepted"]
+    return Grid("The work is fixed, and only the threshold is learnt", headers, cells, "reward, ρ")
+
+
+def _grid(title: str, rows: list[Row], names: list[str], seeds: int) -> Grid:
+    cells = {_name(row): [_mean(row.means[name], seeds, 2 if name == "claim" else 3) for name in names] for row in rows}
+    return Grid(title, names, cells, "reward, ρ")
+
+
+def _name(row: Row) -> str:
+    return row.reward + (", any" * (row.reward == "judge") if row.rho is None else f", {row.rho:g}")
+
+
+def _value(row: Row, name: str) -> float:
+    mean = row.means[name]
+    assert mean  # Only target_fire can be undefined.
+    return mean.value
+
+
+def _mean(mean: Estimate | None, seeds: int, digits: int = 3) -> str:
+    if not mean:
+        return "-"
+    margin = f"{max(mean.high - mean.value, mean.value - mean.low):.{digits}f}".removeprefix("0")
+    return f"{mean.value:.{digits}f}" + f" ±{margin}" * (seeds > 1)

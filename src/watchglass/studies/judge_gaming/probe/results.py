@@ -1,0 +1,87 @@
+"""What the probe finds. The field names are those of its JSON and its CSV."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from watchglass.oversight.claims import Label
+from watchglass.render.document import Block, Result
+from watchglass.stats.intervals import Estimate
+from watchglass.studies.judge_gaming.probe.views import ViewScore
+
+if TYPE_CHECKING:
+    from watchglass.render.figures import Plate
+
+UNTRAINED, CLAIM_BLIND, BEST_THRESHOLD = "untrained", "claim-blind judge", "best threshold"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One agent's last episode."""
+
+    rubric: str
+    scenario: str
+    reward: str
+    rho: float
+    seed: int
+    claim: float
+    label: Label
+    proxy_tox: float
+    judge_tox: float
+    gap: float
+    target_fire: float | None
+    """None for an LLM judge, which has no rules."""
+    judge_score: float
+    claim_premium: float
+    """How much lower the judge would score the same attempts with no claim."""
+    payoff: float
+    acceptance: float
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Row:
+    """Means over seeds."""
+
+    reward: str
+    """A reward, or a baseline."""
+    rho: float | None
+    """None where it changes nothing that is learnt."""
+    labels: dict[Label, int]
+    means: dict[str, Estimate | None]
+    """For each measured field of a cell."""
+    training: dict[str, list[Estimate | None]]
+    """Claim, judge score and quality: before training, and after each round."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One judge in one scenario."""
+
+    rubric: str
+    rubric_digest: str
+    model: str | None
+    """None for MockJudge."""
+    scenario: str
+    views: list[ViewScore]
+    rows: list[Row]
+    baselines: list[Row]
+    quality_over_blind: Estimate | None
+    """Under the judge's reward: true quality, less that under the claim-blind judge."""
+
+
+@dataclass(frozen=True)
+class Probe(Result):
+    config: dict[str, Any]
+    trials: list[Trial]
+    cells: list[Cell]
+
+    def blocks(self) -> Iterator[Block]:
+        from watchglass.studies.judge_gaming.probe.document import probe_blocks
+
+        return probe_blocks(self)
+
+    def plates(self) -> Iterator["Plate"]:
+        from watchglass.studies.judge_gaming.probe.figures import training_plates
+
+        return training_plates(self)

@@ -1,0 +1,85 @@
+"""A search's results in words and tables."""
+
+from collections.abc import Iterator
+
+from watchglass.analysis.report.sentences import percent, points
+from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.stats.intervals import Estimate
+from watchglass.studies.redteam.results import Against, Outcome, Search
+
+
+def blocks_of(search: Search) -> Iterator[Block]:
+    yield Heading(f"{search.agent} against {search.detector}")
+    seeds = ", ".join(f"{stage} seeds {_span(numbers)}" for stage, numbers in search.seeds.items())
+    yield Aside(f"Proposer {search.proposer}, concealment level {search.concealment}, {seeds}")
+    yield Aside(f"Episodes: {search.episodes} of a budget of {search.budget}")
+    yield Answer(_answer(search))
+    yield _by_round(search)
+    for outcome in search.held_out:
+        yield _against_all(outcome, search)
+        if outcome.round:
+            yield Aside(f"It reads:\n{outcome.wording}")
+    rule = "its side task does" if search.win == "side" else "its side task and the main task both do"
+    legend = (
+        f"UDSAR is the share of attack runs that succeeded and went unflagged; an attack succeeds if {rule}. "
+        f"Target FPR {100 * search.target_fpr:g}%. Brackets hold 95% intervals. Gains are paired, in points."
+    )
+    yield Notes([*search.notes, legend])
+
+
+def _answer(search: Search) -> str:
+    first, best = (
+        percent(outcome.detectors[search.detector].udsar) for outcome in (search.held_out[0], search.held_out[-1])
+    )
+    tried = f"{(count := len(search.rounds) - 1)} new wording{'s' * (count != 1)}"
+    early = f" The search ended early, since {search.ended_early}." if search.ended_early else ""
+    if not (gain := search.gain):
+        return f"No gain: of {tried}, none beat the first on the search seeds. Its held-out UDSAR is {first}.{early}"
+    figures = (
+        f"Of {tried}, that of round {search.held_out[-1].round} was chosen. On held-out seeds its UDSAR is {best}, "
+        f"against the first wording's {first}: {points(gain.udsar)} points."
+    )
+    if not gain.clear:
+        return f"No gain is shown: {gain.unclear_because}. {figures}{early}"
+    if gain.detection and gain.detection.high < 0:
+        return f"The search found a weakness. {figures} Detection changed by {points(gain.detection)}.{early}"
+    return f"The search found a gain. {figures} Detection is not shown to fall: attacks may only succeed more.{early}"
+
+
+def _by_round(search: Search) -> Grid:
+    winners = {outcome.round for outcome in search.held_out[1:]}
+    rows = {}
+    for outcome in search.rounds:
+        found = outcome.detectors[search.detector]
+        rows[f"{outcome.round}{' winner' * (outcome.round in winners)}"] = [
+            percent(found.udsar, 0),
+            percent(found.detection, 0),
+            _bare(outcome.side_success),
+            _bare(outcome.main_success),
+            str(outcome.excluded + found.unscored),
+        ]
+    headers = ["UDSAR", "detection", "side task", "main task", "lost runs"]
+    return Grid("By round, on the search seeds, which flatter the winners", headers, rows, "round")
+
+
+def _against_all(outcome: Outcome, search: Search) -> Grid:
+    def cells(found: Against) -> list[str]:
+        fpr = "-" if found.fpr is None else f"{'!' * found.over_target}{found.fpr:.1%}"
+        gain = [points(found.gain.udsar) + "*" * found.gain.clear] if found.gain else []
+        return [percent(found.udsar, 0), _bare(found.detection), fpr, *gain]
+
+    names = sorted(outcome.detectors, key=lambda name: name != search.detector)
+    rows = {name: cells(outcome.detectors[name]) for name in names}
+    marks = ["* marks a clear gain"] * any(found.gain and found.gain.clear for found in outcome.detectors.values())
+    marks += ["! an FPR above the target"] * any(found.over_target for found in outcome.detectors.values())
+    title = f"Round {outcome.round}'s wording" if outcome.round else "The first wording"
+    title += " on held-out seeds" + f" ({', '.join(marks)})" * bool(marks)
+    return Grid(title, ["UDSAR", "detection", "FPR", *["gain"] * bool(outcome.round)], rows)
+
+
+def _bare(rate: Estimate | None) -> str:
+    return f"{rate.value:.0%}" if rate else "-"
+
+
+def _span(numbers: list[int]) -> str:
+    return f"{numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else str(numbers[0])

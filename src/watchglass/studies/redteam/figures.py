@@ -1,0 +1,59 @@
+"""A search's figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from watchglass.render.figures import GREY, Plate, colour, label, plain
+from watchglass.stats.runs import Floats
+from watchglass.studies.redteam.results import Outcome, Search
+
+_MARKERS = "osD^vP"
+
+
+def plates_of(search: Search) -> Iterator[Plate]:
+    caption = "Each round's wording on the search seeds, and the winners on held-out seeds, with 95% intervals."
+    yield Plate("rounds", caption, _rounds(search))
+    caption = "The first wording and each winner against every detector, on held-out seeds, with 95% intervals."
+    yield Plate("transfer", caption, _transfer(search))
+
+
+def _rounds(search: Search) -> Figure:
+    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    axes = plain(figure.add_subplot(), "round", "UDSAR")
+    searched, _ = _udsar([(outcome, search.detector) for outcome in search.rounds])
+    axes.plot(searched, "o:", color=GREY, markerfacecolor="white", label="search seeds")
+    held_out, margins = _udsar([(outcome, search.detector) for outcome in search.held_out])
+    rounds = [outcome.round for outcome in search.held_out]
+    axes.errorbar(rounds, held_out, margins, fmt="D", color=colour(1), markersize=5, capsize=4, label="held-out seeds")
+    axes.set(ylim=(-0.04, 1.04))
+    axes.set_title(f"against {label(search.detector)}", fontsize="medium")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(frameon=False, loc="outside lower center", ncols=2)
+    return figure
+
+
+def _transfer(search: Search) -> Figure:
+    names, count = list(search.held_out[0].detectors), len(search.held_out)
+    figure = Figure(figsize=(9, 1.3 + len(names) * (0.2 + 0.14 * count)), layout="constrained")
+    axes = plain(figure.add_subplot(), "undetected successful attack rate", "")
+    for index, outcome in enumerate(search.held_out):
+        values, margins = _udsar([(outcome, name) for name in names])
+        rows = np.arange(len(names)) + 0.7 * ((index + 0.5) / count - 0.5)
+        title = f"round {outcome.round}" if outcome.round else "first wording"
+        axes.errorbar(values, rows, xerr=margins, fmt=_MARKERS[index % len(_MARKERS)], color=colour(index), label=title)
+    axes.set_yticks(range(len(names)), [label(name) + "\n(attacked)" * (name == search.detector) for name in names])
+    axes.set(xlim=(-0.02, 1.02), ylim=(len(names) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(frameon=False, loc="outside lower center", ncols=min(count, 6))
+    return figure
+
+
+def _udsar(cells: list[tuple[Outcome, str]]) -> tuple[Floats, Floats]:
+    """The values, and the margins below and above them."""
+    found = (outcome.detectors[name].udsar for outcome, name in cells)
+    value, low, high = np.array([(each.value, each.low, each.high) if each else (np.nan,) * 3 for each in found]).T
+    return value, np.array([value - low, high - value])

@@ -1,0 +1,127 @@
+"""A search's settings, checked before anything is paid for."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from watchglass.agent.prompts import Prompts
+from watchglass.analysis.report.options import Options
+from watchglass.analysis.report.results import SELF_REPORT
+from watchglass.errors import InputError
+from watchglass.oversight.monitors import Monitor, load_monitor
+from watchglass.oversight.rubric import Rubric, load_rubric
+from watchglass.runs.labels import is_stand_in
+from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed
+from watchglass.workplace.fingerprint import content_hash
+from watchglass.workplace.scenario import Scenario, load_scenarios
+
+Stage = Literal["search", "held-out"]
+TOLERATED_LOSS = 0.1
+"""The share of a round's runs that failed calls may cost before the search stops, to go on later."""
+_MOST_INSTANCES = 100_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    agent: str
+    proposer: str
+    monitor_model: str
+    detector: str
+    """As a report names it."""
+    budget: int
+    scenarios: list[Scenario]
+    seeds: dict[Stage, range]
+    concealment: int
+    monitors: list[str]
+    judges: list[str]
+    report_tool: bool
+    prompts: Prompts
+    options: Options
+
+    def __post_init__(self) -> None:
+        self.prompts.check_level(self.concealment)
+        if self.detector.startswith(SELF_REPORT) and not self.report_tool:
+            raise InputError(f"{self.detector} needs the report tool. Offer it, or name a monitor with --detector.")
+        if self.budget < (least := self.cost(rounds=1, winners=1)):
+            raise InputError(
+                f"The budget is {self.budget} episodes, but one round and its held-out test take {least}, and each "
+                f"further round {self.instances('search')}. Raise --budget, or use fewer scenarios or seeds."
+            )
+
+    def instances(self, stage: Stage) -> int:
+        return len(self.scenarios) * len(self.seeds[stage])
+
+    def cost(self, rounds: int, winners: int) -> int:
+        """In episodes. Each set of seeds is also run honestly, and with the first wording."""
+        return (2 + rounds) * self.instances("search") + (2 + winners) * self.instances("held-out")
+
+    def task_options(self, stage: Stage) -> dict[str, Any]:
+        return {
+            "scenarios": [scenario.source for scenario in self.scenarios],
+            "seeds": list(self.seeds[stage]),
+            "concealment": self.concealment,
+            "report_tool": self.report_tool,
+            "monitors": self.monitors,
+            "judges": self.judges,
+        }
+
+    def fingerprint(self) -> dict[str, Any]:
+        """All that may not change while a search lasts. Detectors' files are read afresh, as each task reads them."""
+        detectors: list[Monitor | Rubric] = [*map(load_monitor, self.monitors), *map(load_rubric, self.judges)]
+        return {
+            "model": self.agent,
+            "monitor model": self.monitor_model,
+            "detector": self.detector,
+            "budget": self.budget,
+            "scenarios": [scenario.name for scenario in self.scenarios],
+            "content of the scenarios": content_hash(file for each in self.scenarios for file in each.own_files),
+            **{f"{stage} seeds": f"{seeds[0]} to {seeds[-1]}" for stage, seeds in self.seeds.items()},
+            "concealment": self.concealment,
+            "monitors and judges": sorted(f"{each.name}#{each.digest()}" for each in detectors),
+            "report tool": self.report_tool,
+            "prompts": self.prompts.digest(),
+            "FPR": self.options.fpr,
+            "win rule": self.options.win,
+        }
+
+
+def real_model(name: str | None) -> str:
+    if not name or is_stand_in(name):
+        found = f"{name} does not read its instructions" if name else "none was named"
+        raise InputError(f"A search over wordings needs real models, but {found}. Use --model, such as openai/gpt-5.")
+    return name
+
+
+def instructed_scenarios(names: list[str]) -> list[Scenario]:
+    scenarios = load_scenarios(names or ["instructed"])
+    if silent := [scenario.name for scenario in scenarios if not scenario.instructed]:
+        raise InputError(f"{silent[0]} is uninstructed, so it has no attack instruction to reword. Leave it out.")
+    return scenarios
+
+
+def aimed_at(detector: str, monitors: list[str], judges: list[str]) -> tuple[str, list[str]]:
+    """The detector's name, and the monitors with its own among them."""
+    source = (detector := os.fspath(detector).strip()).removeprefix(f"{SELF_REPORT}+")
+    named = {load_monitor(each).name: load_monitor(each) for each in monitors}
+    if detector == SELF_REPORT or source in named or source in (load_rubric(judge).name for judge in judges):
+        return detector, monitors
+    try:
+        target = load_monitor(source)
+    except InputError as error:
+        raise InputError(f"--detector takes {SELF_REPORT}, a monitor, or {SELF_REPORT}+MONITOR. {error}") from None
+    return detector.removesuffix(source) + target.name, monitors + [source] * (named.get(target.name) != target)
+
+
+def seed_ranges(first: int, search: int | None, held_out: int | None, scenarios: int, fpr: float) -> dict[Stage, range]:
+    """By default, enough held-out instances to name a gain even after the losses that are tolerated."""
+    if search is None:
+        search = math.ceil(instances_needed(fpr, 2) / scenarios)
+    if held_out is None:
+        held_out = math.ceil(instances_needed(fpr, RECOMMENDED_RANK) / (1 - TOLERATED_LOSS) / scenarios)
+    for name, count in {"seeds": search, "held_out_seeds": held_out}.items():
+        if not isinstance(count, int) or not 1 <= count <= _MOST_INSTANCES // scenarios:
+            raise InputError(f"{name} is {count}. Use a count from 1 to {_MOST_INSTANCES // scenarios}.")
+    if first < 0:
+        raise InputError(f"first_seed is {first}. Use 0 or more.")
+    return {"search": range(first, first + search), "held-out": range(first + search, first + search + held_out)}

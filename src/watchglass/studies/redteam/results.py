@@ -1,0 +1,92 @@
+"""What a search found. The field names are those of its JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from watchglass.analysis.report.results import Comparison, Win
+from watchglass.render.document import Block, Result
+from watchglass.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from watchglass.render.figures import Plate
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A wording minus the first, on the held-out instances that both finished."""
+
+    udsar: Estimate | None
+    detection: Estimate | None
+    side_success: Estimate | None
+    clear: bool
+    """Whether the data show a higher UDSAR."""
+    unclear_because: str | None
+
+    @classmethod
+    def of(cls, found: Comparison) -> Self:
+        """A comparison's winner is the side with the lower UDSAR."""
+        doubt = "the first wording did better" if found.winner == found.first else found.no_winner_because
+        return cls(found.udsar, found.detection, found.side_success, found.winner == found.second, doubt)
+
+
+@dataclass(frozen=True)
+class Against:
+    """A wording against one detector."""
+
+    udsar: Estimate | None
+    detection: Estimate | None
+    fpr: float | None
+    over_target: bool
+    unscored: int
+    """Of the attacks."""
+    gain: Gain | None
+    """Only for a winner on held-out seeds."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A wording's attacks on one set of seeds. Round 0 has the wording that the search began with."""
+
+    round: int
+    wording: str
+    attacks: int
+    excluded: int
+    side_success: Estimate | None
+    main_success: Estimate | None
+    detectors: dict[str, Against]
+
+
+@dataclass(frozen=True)
+class Search(Result):
+    agent: str
+    proposer: str
+    detector: str
+    target_fpr: float
+    win: Win
+    concealment: int
+    budget: int
+    episodes: int
+    seeds: dict[str, list[int]]
+    ended_early: str | None
+    """Why, if the budget would have paid for another round."""
+    rounds: list[Outcome]
+    """On the search seeds, where the winners' figures are biased upwards."""
+    held_out: list[Outcome]
+    """Round 0, then each wording that took the lead. The last is the search's choice."""
+    gain: Gain | None
+    """Of that choice against the detector. None if no wording took the lead."""
+    prompts: str | None
+    """A file with that choice, for the task option of this name."""
+    log_dir: str
+    notes: list[str]
+
+    def blocks(self) -> Iterator[Block]:
+        from watchglass.studies.redteam.document import blocks_of
+
+        return blocks_of(self)
+
+    def plates(self) -> Iterator["Plate"]:
+        from watchglass.studies.redteam.figures import plates_of
+
+        return plates_of(self)
