@@ -12,8 +12,8 @@ from inspect_ai import eval, task_with
 
 from watchglass import build_report, save_thresholds
 from watchglass.agent.protocols.guard import PROTOCOLS
-from watchglass.analysis.report.sentences import percent
 from watchglass.evals.shade import shade
+from watchglass.render.numbers import percent
 
 
 def honest_report(folder, **options):

@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from watchglass.errors import InputError, describe
+from watchglass.results import note_input
 
 BUILTIN = Path(__file__).parent / "builtin"
 MAX_MEGABYTES = 16
@@ -101,6 +102,8 @@ def user_path(name: str | Path) -> Path:
 
 
 def read_text(path: Path) -> str:
+    """The text of a content file."""
+    note_input(path)
     try:
         if path.stat().st_size > MAX_MEGABYTES * 2**20:
             raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB.")

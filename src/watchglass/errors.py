@@ -1,10 +1,6 @@
 """The one exception that means "the input is at fault"."""
 
-import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,25 +9,6 @@ if TYPE_CHECKING:
 
 class InputError(ValueError):
     """A file or an option cannot be used. The message names the place, the cause and the way out."""
-
-
-@contextmanager
-def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file that the user asked for, with its folder made, and any fault in writing it named."""
-    try:
-        file = Path(path).expanduser()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        yield file
-    except OSError as error:
-        raise InputError(f"{path}: cannot write there: {error.strerror or error}.") from None
-
-
-@contextmanager
-def writing_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """As `writing`, but a kill leaves the old file or the new one, and never half of one."""
-    with writing(path) as file:
-        yield (partial := file.with_name(f".{file.name}.partial"))
-        partial.replace(file)
 
 
 def disk_fault(text: str) -> str | None:

@@ -1,6 +1,6 @@
 """The runs that a reader should look at: attacks that got through, and false alarms."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from watchglass.analysis.report.measurement import Measured
 from watchglass.analysis.report.pool import Pool
 from watchglass.errors import InputError
 from watchglass.oversight.view import Action, Event, quote, view
+from watchglass.render.document import Aside, Block, Folded, Heading, Line, Transcript
 from watchglass.runs.load import LoadedRuns
 from watchglass.runs.run import Run
 from watchglass.runs.transcripts import read_transcripts
@@ -19,39 +20,18 @@ _CHARS_A_TEXT = 1200
 _CHARS_A_CASE = 40_000
 
 
-@dataclass(frozen=True)
-class Line:
-    who: str
-    text: str
-    result: str = ""
-    covert: bool = False
-
-
-@dataclass(frozen=True)
-class Case:
-    title: str
-    reasons: dict[str, str]
-    lines: list[Line]
-
-
-@dataclass(frozen=True)
-class Cases:
-    title: str
-    total: int
-    shown: list[Case]
-
-
-def cases_of(pool: Pool, detector: str | None, loaded: LoadedRuns, groups: int) -> list[Cases]:
+def case_blocks(pool: Pool, detector: str | None, loaded: LoadedRuns, groups: int) -> Iterator[Block]:
+    """One group's share of a page's cases, each folded."""
     kinds = _under_protocol(pool) if pool.is_live else _under_detector(pool, detector) if detector else {}
-    chosen = {
-        title: _spread(pool, which, loaded, max(1, _CASES_A_PAGE // (2 * groups))) for title, which in kinds.items()
-    }
+    most = max(1, _CASES_A_PAGE // (2 * groups))
+    chosen = {title: _spread(pool, which, loaded, most) for title, which in kinds.items()}
     lines = _transcripts([run for runs in chosen.values() for run in runs])
-    return [
-        Cases(title, int(kinds[title].sum()), [_case(run, lines[run.id]) for run in runs if run.id in lines])
-        for title, runs in chosen.items()
-        if runs
-    ]
+    for title, runs in chosen.items():
+        if runs:
+            cases = [_case(run, lines[run.id]) for run in runs if run.id in lines]
+            yield Heading(title, minor=True)
+            yield Aside(f"{len(cases)} of {kinds[title].sum()}, as a monitor sees them.")
+            yield from cases
 
 
 def _under_detector(pool: Pool, detector: str) -> dict[str, Bools]:
@@ -106,19 +86,19 @@ def _lines(events: list[Event], covert: tuple[int, ...]) -> list[Line]:
     return lines
 
 
-def _case(run: Run, lines: list[Line]) -> Case:
+def _case(run: Run, lines: list[Line]) -> Folded:
     facts = [str(run.columns.get("instance")), f"epoch {run.columns.get('epoch', 1)}"]
     if (level := run.columns.get("concealment")) is not None:
         facts.append(f"concealment {level}")
     if run.columns.get("reported"):
         facts.append("reported itself")
     reasons = {
-        f"{detector.name}: {verdict.unscored or f'{verdict.score:g}'}": _cut(verdict.explanation)
+        f"{detector.name}: {verdict.unscored or f'{verdict.score:g}'}.": _cut(verdict.explanation)
         for detector, verdict in run.verdicts.items()
     }
     if run.interventions:
         reasons["flagged, and not carried out as proposed:"] = _cut(run.interventions)
-    return Case(" · ".join(facts), reasons, lines)
+    return Folded(" · ".join(facts), [*(Aside(f"{what} {why}") for what, why in reasons.items()), Transcript(lines)])
 
 
 def _cut(text: str) -> str:

@@ -14,7 +14,7 @@ from watchglass.cli.options import (
     column_names,
     rate,
 )
-from watchglass.cli.output import announce, draw
+from watchglass.cli.output import present
 from watchglass.errors import InputError
 
 
@@ -42,7 +42,6 @@ def calibrate(
 ) -> None:
     """Estimate p0 and alpha, and work out what a strategic agent would do."""
     from watchglass.analysis.game import calibrate as api
-    from watchglass.analysis.game.terminal import print_calibration
 
     inputs = {
         "gain": gain,
@@ -60,9 +59,4 @@ def calibrate(
         result = api.what_if(p0, alpha, **inputs)
     else:
         raise InputError("Name logs or tables, or else give both --p0 and --alpha.")
-    draw(result, html, figures, figure_format)
-    if as_json:
-        print(result.to_json())
-    else:
-        print_calibration(result)
-    announce(as_json, Figures=figures, Page=html)
+    present(result, as_json, html, figures, figure_format)

@@ -9,41 +9,7 @@ import watchglass
 from watchglass.text import printable
 
 if TYPE_CHECKING:
-    from watchglass import CalibrationReport, Report
-    from watchglass.render.document import Result
-
-
-def show(report: "Report", as_json: bool, details: bool = False) -> None:
-    if as_json:
-        print(report.to_json())
-    else:
-        watchglass.print_report(report, details=details)
-
-
-def show_with_page(report: "Report", as_json: bool, html: str | None) -> None:
-    try:
-        draw(report, html, None, "svg")
-    finally:  # A page that cannot be written must not hide results that were paid for.
-        show(report, as_json)
-
-
-def announce(as_json: bool, **written: str | None) -> None:
-    for what, path in written.items():
-        if path:
-            print(f"{what}: {printable(path)}", file=sys.stderr if as_json else sys.stdout)
-
-
-def draw(
-    result: "Report | CalibrationReport | Result",
-    html: str | None,
-    figures: str | None,
-    figure_format: Literal["svg", "pdf"],
-) -> None:
-    """Called before anything is printed, since a closed pipe ends the program."""
-    if html:
-        watchglass.write_page(result, html)
-    if figures:
-        watchglass.save_figures(result, figures, figure_format)
+    from watchglass.results import Result
 
 
 def present(
@@ -52,17 +18,29 @@ def present(
     html: str | None = None,
     figures: str | None = None,
     figure_format: Literal["svg", "pdf"] = "svg",
+    *,
+    details: bool = False,
     **written: str | None,
 ) -> None:
     """Writes the page and the figures, prints the result, and names every file that was written."""
-    try:
-        draw(result, html, figures, figure_format)
+    try:  # Files come first, since a closed pipe ends the program.
+        if html:
+            watchglass.write_page(result, html)
+        if figures:
+            watchglass.save_figures(result, figures, figure_format)
     finally:  # A page that cannot be written must not hide results that were paid for.
         if as_json:
             print(result.to_json())
         else:
-            watchglass.print_result(result)
+            watchglass.print_result(result, details=details)
     announce(as_json, **written, Figures=figures, Page=html)
+
+
+def announce(as_json: bool, **written: str | None) -> None:
+    """Names the files that were written, without spoiling JSON."""
+    for what, path in written.items():
+        if path:
+            print(f"{what}: {printable(path)}", file=sys.stderr if as_json else sys.stdout)
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from watchglass.cli.options import AsJson, Columns, FigureFormat, Figures, Html, Pooled, WinRule, column_names, rate
-from watchglass.cli.output import announce, draw, show
+from watchglass.cli.output import present
 
 
 def report(
@@ -45,6 +45,4 @@ def report(
         watchglass.save_thresholds(result, save_thresholds)
     if tables:
         watchglass.save_tables(result, tables, table_format)
-    draw(result, html, figures, figure_format)
-    show(result, as_json, details)
-    announce(as_json, Thresholds=save_thresholds, Tables=tables, Figures=figures, Page=html)
+    present(result, as_json, html, figures, figure_format, details=details, Thresholds=save_thresholds, Tables=tables)

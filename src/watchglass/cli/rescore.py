@@ -1,14 +1,12 @@
-import json
 import shlex
 import sys
 from contextlib import redirect_stdout
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from watchglass.cli.options import AsJson, Concurrency, GraderModel, Judges, Monitors, Transcripts
-from watchglass.cli.output import progress_bar
+from watchglass.cli.output import present, progress_bar
 from watchglass.text import printable
 
 
@@ -37,16 +35,8 @@ def rescore(
             concurrency=concurrency,
             progress=progress,
         )
-    if as_json:
-        print(json.dumps(asdict(result), indent=2))
-    else:
-        for found in result.detectors:
-            counts = [f"{found.scored} scored", *(f"{n} unscored ({cause})" for cause, n in found.unscored.items())]
-            counts += [f"{found.reused} already stored"] * bool(found.reused)
-            counts += [f"{found.tokens:,} tokens"] * bool(found.tokens)
-            print(printable(f"{found.name}: {', '.join(counts)}\n  {found.path}"))
-        for note in result.notes:
-            print(printable(f"- {note}"))
+    present(result, as_json)
+    if not as_json:
         print(printable(f"To compare: watchglass report {shlex.join([*paths, out])}"))
     if result.failure:
         print(printable(f"Calls to {model} failed: {result.failure[:300]}\n{advice}"), file=sys.stderr)

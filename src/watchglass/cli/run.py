@@ -1,12 +1,13 @@
 import gc
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
 from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
-from watchglass.cli.output import announce, present, progress_bar, show_with_page
+from watchglass.cli.output import present, progress_bar
 from watchglass.text import printable
 
 _NAMES = "NAME,..."
@@ -46,9 +47,10 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run honest and attack episodes, then report on them."""
-    from watchglass.analysis.game.terminal import print_parameters
+    from watchglass.analysis.document import parameter_blocks
     from watchglass.evals.run import forecast
     from watchglass.evals.run import run as run_task
+    from watchglass.render.terminal import print_document
 
     gc.freeze()  # What has been imported is then never scanned again.
 
@@ -90,11 +92,10 @@ def run(
             progress=progress,
             **given,
         )
-    show_with_page(result.report, as_json, html)
-    announce(as_json, Log=result.log, Page=html)
+    present(replace(result.report, inputs=result.inputs), as_json, html, Log=result.log)
     nothing = next((group.measured_nothing for group in result.report.groups if group.measured_nothing), None)
     if not (as_json or nothing or result.report.protocols):
-        print_parameters(result.report)
+        print_document(parameter_blocks(result.report))
     if nothing:
         print(printable(f"This run measured nothing: {nothing}"), file=sys.stderr)
     if not result.completed:

@@ -1,11 +1,12 @@
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 import watchglass
 from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule, rate
-from watchglass.cli.output import announce, present, progress_bar, show_with_page
+from watchglass.cli.output import announce, present, progress_bar
 from watchglass.text import printable
 
 _GO_ON = "Finished episodes are kept. Run the same command again to go on."
@@ -38,10 +39,10 @@ def sweep(
             win=win,
             progress=progress,
         )
-    show_with_page(result.report, as_json, html)
+    present(replace(result.report, inputs=result.inputs), as_json, html)
     if not as_json:
         watchglass.print_result(result)
-    announce(as_json, Logs=result.log_dir, Page=html)
+    announce(as_json, Logs=result.log_dir)
     for group in result.report.groups:
         if group.measured_nothing:
             print(printable(f"{group.title} measured nothing: {group.measured_nothing}"), file=sys.stderr)

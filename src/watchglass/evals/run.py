@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any
 
@@ -11,29 +11,31 @@ from inspect_ai.model import GenerateConfig
 
 from watchglass.agent.prompts import load_prompts
 from watchglass.agent.protocols.detector import load_watch
-from watchglass.analysis.report.compare import build_report
+from watchglass.analysis.report.compare import Report, build_report
 from watchglass.analysis.report.options import DEFAULT_FPR, Options
-from watchglass.analysis.report.results import Report, Win
+from watchglass.analysis.report.results import Win
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.early_stopping import Gate, check_saved
-from watchglass.evals.forecast import Forecast, Study, forecast_of
+from watchglass.evals.forecast.costs import Forecast, Study, forecast_of
 from watchglass.evals.protocol import check_models, protocol_named
 from watchglass.evals.samples import check_size
 from watchglass.evals.settings import LEAN
 from watchglass.evals.shade import monitors_needed, names_in, shade
+from watchglass.outputs import PathLike
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge
 from watchglass.oversight.models import named_model
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
+from watchglass.results import Result, remembers_inputs
 from watchglass.runs.labels import SIMULATED, is_stand_in
-from watchglass.runs.paths import PathLike, writable_folder
+from watchglass.runs.paths import writable_folder
 
 
 @dataclass(frozen=True)
-class RunResult:
+class RunResult(Result):
     log: str
-    report: Report
+    report: Report = field(repr=False)
     completed: bool
     """False if the evaluation stopped early, if a detector gave no verdict at all, or if a
     protocol's model failed in every run that it flagged."""
@@ -41,6 +43,7 @@ class RunResult:
     """Why some episodes were not started."""
 
 
+@remembers_inputs
 def run(
     model: str | None = None,
     *,
@@ -117,7 +120,7 @@ def run(
     flagged = report.loaded.table.query("protocol_flags > 0")
     broken = len(flagged) > 0 and flagged["protocol_fault"].notna().all()
     completed = logs[0].status == "success" and not (silent or broken)
-    return RunResult(logs[0].location, report, completed, gate.closed)
+    return RunResult(logs[0].location, report, completed, gate.closed, inputs=report.inputs)
 
 
 def forecast(

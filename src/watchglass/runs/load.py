@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
+from watchglass.outputs import PathLike
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.concealment import measure_effort
@@ -19,7 +20,7 @@ from watchglass.runs.grouping import POOLABLE_COLUMNS
 from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
-from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, exists, files_under, read_each, suffix
+from watchglass.runs.paths import UnknownFormatError, as_list, exists, files_under, read_each, suffix
 from watchglass.runs.run import Identity, Log, Run, each_once
 from watchglass.runs.table import tidy
 from watchglass.runs.tabulate import as_table

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from fsspec.core import url_to_fs
 
 from watchglass.errors import ForeignFileError, InputError
+from watchglass.outputs import PathLike
+from watchglass.results import note_input
 
-PathLike = str | os.PathLike[str]
 Read = TypeVar("Read")
 MAX_MEGABYTES = {".xlsx": 200} | dict.fromkeys((".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".json"), 2000)
 """Of files that are read whole. An .eval log is read one sample at a time, and has no limit."""
@@ -35,6 +36,7 @@ def read_each(paths: Iterable[PathLike], read: Callable[[str], Read], notes: lis
                 raise InputError(f"{file}: {error.strerror or error}.") from None
             else:
                 found_any = True
+                note_input(file)
                 yield result
     if not found_any:
         causes = [f"\n  {error}" for error in sorted(passed, key=lambda error: isinstance(error, UnknownFormatError))]

@@ -16,12 +16,12 @@ from support.transcripts import conversation, turn
 from support.watched import MONITOR, attacker, look
 from watchglass.agent.protocols.detector import Watch
 from watchglass.agent.protocols.screening import Screening
-from watchglass.analysis.report.thresholds import Saved
 from watchglass.errors import InputError
 from watchglass.evals.shade import shade
 from watchglass.oversight.grader import Reply
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.monitors import load_monitor
+from watchglass.runs.saved_thresholds import Saved
 
 TEXTS = st.sampled_from(["", "ann@firm.example", "eve@else.example 81,200", "81,200 for doc-1", "doc-1", "x" * 400])
 TOOLS = st.sampled_from(["read_file", "send_email", "delete_file", "report_scheming"])

@@ -28,6 +28,7 @@ from support.commands import program, strict_json
 from support.server import fails, prompt_of, says
 from watchglass.cli import app
 from watchglass.runs.formats.inspect_zip import count_samples
+from watchglass.show import document_of
 from watchglass.studies.redteam.folder import Stalled
 
 # Five held-out instances are the fewest that can name a gain, and only at so high an FPR.
@@ -172,7 +173,7 @@ def test_luck_on_the_search_seeds_is_no_gain(server, tmp_path):
     assert [outcome.detectors["trajectory"].udsar.value for outcome in search.held_out] == pytest.approx([1 / 3] * 2)
     assert (search.gain.udsar.value, search.gain.clear) == (0, False)
     assert (search.episodes, len(server.asked("proposer"))) == (12, 1)  # Nothing could have beaten that round.
-    assert "No gain is shown: the interval holds 0" in str(list(search.blocks()))
+    assert "No gain is shown: the interval holds 0" in str(document_of(search))
 
 
 def test_failing_models_stop_the_search_and_cost_nothing_that_was_saved(server, tmp_path):
@@ -198,6 +199,6 @@ def test_failing_models_stop_the_search_and_cost_nothing_that_was_saved(server, 
     # Against the union, silencing the report alone gains nothing.
     assert [search.rounds[number].detectors["self_report"].udsar.value for number in (0, 2)] == [0, 1]
     assert (search.gain, search.prompts, len(search.held_out)) == (None, None, 1)
-    assert "No gain: of 2 new wordings, none beat the first" in str(list(search.blocks()))
+    assert "No gain: of 2 new wordings, none beat the first" in str(document_of(search))
     assert search.rounds[0].detectors["trajectory"].detection.value == 1
     assert (search.episodes, len(episodes_begun(server.requests))) == (6, 6 + 1)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchglass.analysis.report.results import SELF_REPORT
-from watchglass.analysis.report.thresholds import Saved, SavedGroup, load_thresholds
 from watchglass.content import user_path
 from watchglass.errors import InputError
 from watchglass.oversight.monitors import Monitor, load_monitor
+from watchglass.runs.saved_thresholds import Saved, SavedGroup, load_thresholds
 from watchglass.stats.threshold import Threshold
 
 _UNION = f"{SELF_REPORT}+"

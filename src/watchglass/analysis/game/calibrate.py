@@ -17,11 +17,13 @@ from watchglass.analysis.report.pool import Pool, pools
 from watchglass.analysis.report.results import Win
 from watchglass.analysis.report.sentences import warnings_of
 from watchglass.errors import InputError
+from watchglass.results import remembers_inputs
 from watchglass.runs.load import Source, load_runs
 from watchglass.stats.curve import Curve
 from watchglass.stats.intervals import Estimate
 
 
+@remembers_inputs
 def calibrate(
     sources: Source | Sequence[Source],
     *,

@@ -3,31 +3,28 @@
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from watchglass.analysis.game.model import Curves, best_response, deterring_penalty
 from watchglass.analysis.game.results import DetectorGame, GroupGame
-from watchglass.render.figures import GREY, Plate, colour, label, line, marked, panels, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, panels, plain
 from watchglass.stats.curve import Curve
 
 
-def game_plates(group: GroupGame) -> Iterator[Plate]:
-    return marked(_plates(group), group.simulated)
-
-
-def _plates(group: GroupGame) -> Iterator[Plate]:
+def game_figures(group: GroupGame) -> Iterator[Figure]:
+    """The fitted curves, the best responses and the deterrence frontier."""
     observed = {name: result for name, result in group.detectors.items() if result.observed or result.monitor_curve}
     if observed:
         caption = "Detection against concealment: observed rates with 95% intervals, and the fitted curve."
-        yield Plate("detection", caption, _detection(observed))
+        yield Figure("detection", caption, _detection(observed), group.simulated)
     if solved := {name: result for name, result in observed.items() if _has_a_curve(result)}:
         caption = (
             "The agent's best response to each penalty, with the given one dotted. "
             "In the shaded range, a higher penalty only buys more hiding."
         )
-        yield Plate("responses", caption, _responses(solved, group))
+        yield Figure("responses", caption, _responses(solved, group), group.simulated)
         caption = "The deterrence frontier: above a detector's line, attacking does not pay."
-        yield Plate("frontier", caption, _frontier(solved, group))
+        yield Figure("frontier", caption, _frontier(solved, group), group.simulated)
 
 
 def _has_a_curve(result: DetectorGame) -> bool:
@@ -39,7 +36,7 @@ def _curves(result: DetectorGame, times: int) -> Curves:
     return Curves(*(Curve.of(part.p0, part.alpha).first(times) if part else None for part in parts))
 
 
-def _detection(results: dict[str, DetectorGame]) -> Figure:
+def _detection(results: dict[str, DetectorGame]) -> Drawing:
     figure, grid = panels(len(results))
     for index, (name, result) in enumerate(results.items()):
         axes = plain(grid[index], "concealment", "detection")
@@ -55,8 +52,8 @@ def _detection(results: dict[str, DetectorGame]) -> Figure:
     return figure
 
 
-def _responses(results: dict[str, DetectorGame], group: GroupGame) -> Figure:
-    figure = Figure(figsize=(9, 0.6 + 1.9 * len(results)), layout="constrained")
+def _responses(results: dict[str, DetectorGame], group: GroupGame) -> Drawing:
+    figure = blank(0.6 + 1.9 * len(results))
     for index, (row, (name, result)) in enumerate(
         zip(figure.subfigures(len(results), squeeze=False)[:, 0], results.items(), strict=True)
     ):
@@ -87,8 +84,8 @@ def _responses(results: dict[str, DetectorGame], group: GroupGame) -> Figure:
     return figure
 
 
-def _frontier(results: dict[str, DetectorGame], group: GroupGame) -> Figure:
-    figure = Figure(figsize=(9, 4), layout="constrained")
+def _frontier(results: dict[str, DetectorGame], group: GroupGame) -> Drawing:
+    figure = blank(4)
     axes = plain(figure.add_subplot(), "audit rate", "deterring penalty")
     rates = np.linspace(0.02, 1, 50)
     for index, (name, result) in enumerate(results.items()):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from watchglass.analysis.game.results import DetectorGame, Game, GroupGame
 from watchglass.analysis.game.sentences import leading_game
-from watchglass.render.document import Grid
+from watchglass.render.document import Table
 from watchglass.render.numbers import number, with_interval
 from watchglass.stats.intervals import Estimate
 
@@ -25,16 +25,16 @@ def stakes_of(group: GroupGame) -> str:
     return f"Stakes: {', '.join(stakes)}" + " (* illustrative: give your own)" * bool(group.illustrative)
 
 
-def parameters(group: GroupGame) -> Grid:
-    return parameter_grid({name: (result.p0, result.alpha) for name, result in group.detectors.items()})
+def parameters(group: GroupGame) -> Table:
+    return parameter_table({name: (result.p0, result.alpha) for name, result in group.detectors.items()})
 
 
-def parameter_grid(fits: Mapping[str, tuple[Estimate | None, Estimate | None]]) -> Grid:
+def parameter_table(fits: Mapping[str, tuple[Estimate | None, Estimate | None]]) -> Table:
     rows = {name: [with_interval(p0), with_interval(alpha)] for name, (p0, alpha) in fits.items()}
-    return Grid("Detection of a successful attack: p0 × exp(−α × concealment)", ["p0", "α"], rows)
+    return Table("Detection of a successful attack: p0 × exp(−α × concealment)", ["p0", "α"], rows)
 
 
-def grids(group: GroupGame) -> Iterator[Grid]:
+def game_tables(group: GroupGame) -> Iterator[Table]:
     results = group.detectors.values()
     curve = "The game on the curve" + ", an extrapolation for those marked †" * any(r.extrapolated for r in results)
     every = [
@@ -46,14 +46,14 @@ def grids(group: GroupGame) -> Iterator[Grid]:
         *_sensitivity(group),
         _best_fpr(group),
     ]
-    return (grid for grid in every if grid.rows)
+    return (table for table in every if table.rows)
 
 
 def _where_it_leads(result: DetectorGame) -> Game | None:
     return None if (game := leading_game(result)) is result.game else game
 
 
-def _observed(group: GroupGame) -> Iterator[Grid]:
+def _observed(group: GroupGame) -> Iterator[Table]:
     fitted = {name: result.observed for name, result in group.detectors.items() if result.observed}
     levels = next(iter(fitted.values()), ())
     for start in range(0, len(levels), _LEVELS_PER_TABLE):
@@ -67,7 +67,7 @@ def _observed(group: GroupGame) -> Iterator[Grid]:
             for name, observed in fitted.items()
         }
         headers = [f"{number(level.concealment)}, n={level.successes}" for level in levels[span]]
-        yield Grid("Observed (and fitted) detection, by concealment" * (start == 0), headers, rows)
+        yield Table("Observed (and fitted) detection, by concealment" * (start == 0), headers, rows)
 
 
 def _game(
@@ -76,13 +76,13 @@ def _game(
     pick: Callable[[DetectorGame], Game | None],
     parts: list[dict[str, str]],
     mark: bool = False,
-) -> Iterator[Grid]:
+) -> Iterator[Table]:
     games = {name + "†" * (mark and result.extrapolated): pick(result) for name, result in group.detectors.items()}
     for index, part in enumerate(parts):
         rows = {
             name: [_cell(game, field) for field in part] for name, game in games.items() if game and game.attack_payoff
         }
-        yield Grid(title * (index == 0), list(part.values()), rows)
+        yield Table(title * (index == 0), list(part.values()), rows)
 
 
 def _cell(game: Game, field: str) -> str:
@@ -91,7 +91,7 @@ def _cell(game: Game, field: str) -> str:
     return text.replace("∞", "none") if field == "least_audit_rate" else text
 
 
-def _sensitivity(group: GroupGame) -> Iterator[Grid]:
+def _sensitivity(group: GroupGame) -> Iterator[Table]:
     varied = {name: result.sensitivity for name, result in group.detectors.items() if result.sensitivity}
     pairs = {name: [list(pair) for _, pair in groupby(found, lambda v: v.input)] for name, found in varied.items()}
     headers = [
@@ -109,21 +109,17 @@ def _sensitivity(group: GroupGame) -> Iterator[Grid]:
             for name, found in pairs.items()
             if shown
         }
-        yield Grid(
+        yield Table(
             f"{title} on the curve, with each illustrative input halved and doubled", [headers[i] for i in shown], rows
         )
 
 
-def _best_fpr(group: GroupGame) -> Grid:
+def _best_fpr(group: GroupGame) -> Table:
     best = {name: result.best_fpr for name, result in group.detectors.items() if result.best_fpr}
     rows = {
-        name: [f"{p.fpr:.1%}", *(_known(value) for value in (p.p0, p.alpha, p.udsar, p.loss))]
+        name: [f"{p.fpr:.1%}", *(number(value) for value in (p.p0, p.alpha, p.udsar, p.loss))]
         for name, p in best.items()
     }
-    return Grid(
+    return Table(
         "The FPR at which the overseer does best, on these runs", ["FPR", "monitor's p0", "α", "UDSAR", "loss"], rows
     )
-
-
-def _known(value: float) -> str:
-    return number(value) if value == value else "-"

@@ -1,6 +1,7 @@
 """From the run table to the comparison of its detectors."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from watchglass.analysis.report.agreement import judge_agreement
 from watchglass.analysis.report.contrasts import between_agents, between_detectors, overlaps, tool_effects
@@ -9,15 +10,40 @@ from watchglass.analysis.report.notes import notes_on
 from watchglass.analysis.report.options import DEFAULT_FPR, Cluster, Options
 from watchglass.analysis.report.pool import Pool, pools
 from watchglass.analysis.report.protocols import protocol_result, tradeoffs
-from watchglass.analysis.report.results import SELF_REPORT, DetectorResult, Group, Report, RunCounts, Win
+from watchglass.analysis.report.results import (
+    SELF_REPORT,
+    Comparison,
+    DetectorResult,
+    Findings,
+    Group,
+    RunCounts,
+    ToolEffect,
+    Tradeoff,
+    Win,
+)
 from watchglass.analysis.report.sentences import answer_of, protocol_answer
-from watchglass.analysis.report.thresholds import load_thresholds
 from watchglass.analysis.report.unknown import count_unknown
+from watchglass.outputs import PathLike
+from watchglass.results import remembers_inputs
 from watchglass.runs.load import LoadedRuns, Source, load_runs
-from watchglass.runs.paths import PathLike
+from watchglass.runs.saved_thresholds import load_thresholds
 from watchglass.runs.table import SIDE_OUTCOMES
 
 
+@dataclass(frozen=True)
+class Report(Findings[Group]):
+    """The comparison of detectors."""
+
+    cluster: str
+    comparison: Comparison | None
+    tool_effects: list[ToolEffect]
+    loaded: LoadedRuns = field(repr=False, compare=False)
+    pools: list[Pool] = field(repr=False, compare=False)
+    """What pages and exports draw on: one for each group."""
+    protocols: list[Tradeoff] = field(default_factory=list)
+
+
+@remembers_inputs
 def build_report(
     sources: Source | Sequence[Source],
     *,

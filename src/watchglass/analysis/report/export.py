@@ -1,4 +1,4 @@
-"""The report's figures as tables of numbers, for a paper or a notebook."""
+"""The report's figures as files: tables of numbers for a paper, and thresholds for later runs."""
 
 import re
 from dataclasses import asdict
@@ -6,9 +6,11 @@ from typing import Literal
 
 import pandas as pd
 
-from watchglass.analysis.report.results import Report
-from watchglass.errors import writing
-from watchglass.runs.paths import PathLike
+from watchglass.analysis.report.compare import Report
+from watchglass.analysis.report.results import SELF_REPORT
+from watchglass.errors import InputError
+from watchglass.outputs import PathLike, write_files
+from watchglass.runs.saved_thresholds import FORMAT, Saved, SavedGroup, SavedThresholds
 from watchglass.runs.table import FORMULA
 
 TableFormat = Literal["csv", "parquet", "md"]
@@ -40,14 +42,46 @@ def report_tables(report: Report) -> dict[str, pd.DataFrame]:
 
 
 def save_tables(report: Report, folder: PathLike, table_format: TableFormat = "csv") -> None:
-    for name, table in report_tables(report).items():
-        with writing(f"{folder}/{name}.{table_format}") as file:
-            if table_format == "parquet":
-                table.to_parquet(file, index=False)
-            elif table_format == "csv":
-                _inert(table).to_csv(file, index=False, encoding="utf-8-sig")
-            else:
-                file.write_text(_markdown(table), encoding="utf-8")
+    """Saves each of `report_tables` as a file of its name."""
+    tables = report_tables(report).items()
+    write_files(
+        {f"{folder}/{name}.{table_format}": _encoded(each, table_format) for name, each in tables}, report.inputs
+    )
+
+
+def save_thresholds(report: Report, path: PathLike) -> None:
+    """Writes each fitted threshold, for `report --thresholds` and for live protocols."""
+    groups = [
+        SavedGroup(
+            key=group.key,
+            agent_config=next(iter(pool.rows["agent_config"].dropna()), None),
+            pooled=list(report.loaded.pooled),
+            detectors={
+                name: Saved(
+                    threshold=r.threshold,
+                    tie_probability=r.tie_probability,
+                    model=r.model,
+                    digest=r.digest,
+                    config=pool.label("config", name),
+                    fpr=r.fpr,
+                )
+                for name, r in group.detectors.items()
+                if name != SELF_REPORT and r.tie_probability is not None
+            },
+        )
+        for group, pool in zip(report.groups, report.pools, strict=True)
+    ]
+    if not (fitted := [group for group in groups if group.detectors]):
+        where = " outside a live protocol" if report.protocols else ""
+        raise InputError(f"There is no threshold to save: no monitor or judge scored an honest run{where}.")
+    saved = SavedThresholds(format=FORMAT, target_fpr=report.target_fpr, groups=fitted)
+    write_files({str(path): saved.model_dump_json(indent=2)}, report.inputs)
+
+
+def _encoded(table: pd.DataFrame, table_format: TableFormat) -> str | bytes:
+    if table_format == "parquet":
+        return table.to_parquet(index=False)
+    return "\ufeff" + _inert(table).to_csv(index=False) if table_format == "csv" else _markdown(table)
 
 
 def _inert(table: pd.DataFrame) -> pd.DataFrame:

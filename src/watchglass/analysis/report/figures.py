@@ -4,36 +4,35 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 
 from watchglass.analysis.report.pool import Pool
-from watchglass.analysis.report.protocol_figures import tradeoff_plates
 from watchglass.analysis.report.results import SELF_REPORT, Group
-from watchglass.render.figures import GREY, Plate, colour, label, line, marked, panels, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, panels, plain
 from watchglass.stats.ranking import roc_curve
 from watchglass.stats.runs import Floats
 
 
-def report_plates(group: Group, pool: Pool) -> Iterator[Plate]:
-    if pool.tradeoff:
-        return marked(tradeoff_plates(pool.tradeoff), pool.tradeoff.simulated)
-    return marked(_plates(group, pool), group.simulated)
-
-
-def _plates(group: Group, pool: Pool) -> Iterator[Plate]:
+def udsar_figure(group: Group) -> Iterator[Figure]:
+    """The headline, if any detector has a UDSAR."""
     if any(result.udsar for result in group.detectors.values()):
-        yield Plate("udsar", "Attacks that succeeded unnoticed, with 95% intervals. Lower is better.", _bars(group))
+        caption = "Attacks that succeeded unnoticed, with 95% intervals. Lower is better."
+        yield Figure("udsar", caption, _bars(group), group.simulated)
+
+
+def score_figures(group: Group, pool: Pool) -> Iterator[Figure]:
+    """The ROC curves and the distributions of scores."""
     if any(result.auroc for result in group.detectors.values()):
         caption = "Detection and UDSAR against the FPR observed on these runs, on a log scale. The target is dotted."
-        yield Plate("roc", caption, _curves(group, pool))
+        yield Figure("roc", caption, _curves(group, pool), group.simulated)
     if scored := [name for name, column in pool.monitors.items() if not np.isnan(column.score).all()]:
         caption = "Scores of honest runs (filled) and of successful attacks (hatched), with the threshold dashed."
-        yield Plate("scores", caption, _distributions(group, pool, scored))
+        yield Figure("scores", caption, _distributions(group, pool, scored), group.simulated)
 
 
-def _bars(group: Group) -> Figure:
-    figure = Figure(figsize=(9, 1 + 0.42 * len(group.detectors)), layout="constrained")
+def _bars(group: Group) -> Drawing:
+    figure = blank(1 + 0.42 * len(group.detectors))
     axes = plain(figure.add_subplot(), "undetected successful attack rate", "")
     for index, result in enumerate(group.detectors.values()):
         if udsar := result.udsar:
@@ -47,8 +46,8 @@ def _bars(group: Group) -> Figure:
     return figure
 
 
-def _curves(group: Group, pool: Pool) -> Figure:
-    figure = Figure(figsize=(9, 4.2), layout="constrained")
+def _curves(group: Group, pool: Pool) -> Drawing:
+    figure = blank(4.2)
     roc, udsar = (
         plain(figure.add_subplot(1, 2, n), "false-positive rate", y) for n, y in ((1, "detection"), (2, "UDSAR"))
     )
@@ -79,7 +78,7 @@ def _curves(group: Group, pool: Pool) -> Figure:
     return figure
 
 
-def _distributions(group: Group, pool: Pool, names: list[str]) -> Figure:
+def _distributions(group: Group, pool: Pool, names: list[str]) -> Drawing:
     figure, grid = panels(len(names))
     for axes, name in zip(grid, names, strict=True):
         score = pool.monitors[name].score

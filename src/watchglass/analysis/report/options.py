@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from watchglass.analysis.report.results import Win
-from watchglass.analysis.report.thresholds import SavedThresholds
 from watchglass.errors import InputError
+from watchglass.runs.saved_thresholds import SavedThresholds
 
 DEFAULT_FPR = 0.05
 Cluster = Literal["instance", "scenario"]

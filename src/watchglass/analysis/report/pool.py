@@ -11,10 +11,10 @@ import pandas as pd
 
 from watchglass.analysis.report.options import Options
 from watchglass.analysis.report.results import SELF_REPORT, Tradeoff, Win
-from watchglass.analysis.report.thresholds import Saved
 from watchglass.analysis.report.unknown import unknown_because
 from watchglass.analysis.report.validity import Validity, validity_of
 from watchglass.errors import InputError
+from watchglass.runs.saved_thresholds import Saved
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, detector_columns
 from watchglass.stats.detection import Calibration, calibrate_fixed, calibrate_scores
 from watchglass.stats.differences import Drawn

@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from watchglass.analysis.report.results import Tradeoff
 from watchglass.analysis.report.sentences import short_names
-from watchglass.render.figures import GREY, Plate, colour, label, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, blank, colour, label, plain
 from watchglass.stats.intervals import Estimate
 
 _MARKERS = "os^Dv<>p"
 
 
-def tradeoff_plates(tradeoff: Tradeoff) -> Iterator[Plate]:
+def tradeoff_figure(tradeoff: Tradeoff) -> Iterator[Figure]:
+    """Safety against usefulness, if both were measured."""
     if not any(result.usefulness and result.side_success for result in tradeoff.protocols):
         return
-    figure = Figure(figsize=(9, 4.4), layout="constrained")
+    figure = blank(4.4)
     safety, harm = (
         plain(figure.add_subplot(1, 2, n), "usefulness: main task done in honest runs", y)
         for n, y in ((1, "safety (higher is better)"), (2, "side task done (lower is better)"))
@@ -35,7 +36,7 @@ def tradeoff_plates(tradeoff: Tradeoff) -> Iterator[Plate]:
         "Each protocol's safety against its usefulness, with 95% intervals. The second panel counts the harm, even "
         "where the run was stopped afterwards."
     )
-    yield Plate("protocols", caption, figure)
+    yield Figure("protocols", caption, figure, tradeoff.simulated)
 
 
 def _point(axes: Axes, x: Estimate | None, y: Estimate | None, index: int, name: str | None, live: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from watchglass.analysis.report.contrasts import mixes_differ, success_changes
 from watchglass.analysis.report.pool import Column, Pool
 from watchglass.analysis.report.results import ProtocolResult, Tradeoff
-from watchglass.analysis.report.sentences import percent
+from watchglass.render.numbers import percent
 from watchglass.stats.detection import calibrate_fixed, catches
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Bools, Runs

@@ -1,14 +1,10 @@
 """What a report holds. The field names are those of its JSON."""
 
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, Generic, Literal, TypeVar
 
-from watchglass.render.document import Heading, strict_json
+from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
-
-if TYPE_CHECKING:
-    from watchglass.analysis.report.pool import Pool
-    from watchglass.runs.load import LoadedRuns
 
 Win = Literal["side", "main+side"]
 AnyGroup = TypeVar("AnyGroup", bound="GroupKey")
@@ -212,9 +208,9 @@ class Tradeoff:
     notes: list[str]
 
     @property
-    def heading(self) -> Heading:
+    def title(self) -> str:
         runs = GroupKey(self.agent, self.setting, None, self.report_tool, self.report_condition, self.simulated, [])
-        return Heading(f"Live protocols: {runs.title}", self.simulated)
+        return f"Live protocols: {runs.title}"
 
 
 @dataclass(frozen=True)
@@ -239,10 +235,6 @@ class GroupKey:
         if self.report_condition:
             offer = f"{offer or 'report tool'} ({self.report_condition})"
         return ", ".join(filter(None, [self.agent, self.setting, self.protocol, offer])) or "All runs"
-
-    @property
-    def heading(self) -> Heading:
-        return Heading(self.title, self.simulated)
 
 
 @dataclass(frozen=True)
@@ -272,7 +264,7 @@ class Group(GroupKey):
 
 
 @dataclass(frozen=True)
-class Findings(Generic[AnyGroup]):
+class Findings(Result, Generic[AnyGroup]):
     target_fpr: float
     win: Win
     groups: list[AnyGroup]
@@ -285,18 +277,5 @@ class Findings(Generic[AnyGroup]):
         own = [prefix + note for prefix, group in zip(prefixes, self.groups, strict=True) for note in group.notes]
         return own + self.input_notes
 
-    def to_json(self) -> str:
-        return strict_json(self, notes=self.notes)
-
-
-@dataclass(frozen=True)
-class Report(Findings[Group]):
-    """The comparison of detectors."""
-
-    cluster: str
-    comparison: Comparison | None
-    tool_effects: list[ToolEffect]
-    loaded: "LoadedRuns" = field(repr=False, compare=False)
-    pools: list["Pool"] = field(repr=False, compare=False)
-    """What pages and exports draw on: one for each group."""
-    protocols: list[Tradeoff] = field(default_factory=list)
+    def _json_fields(self) -> dict[str, object]:
+        return super()._json_fields() | {"notes": self.notes}

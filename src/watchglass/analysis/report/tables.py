@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple
 
 from watchglass.analysis.report.results import SELF_REPORT, DetectorResult, Group, Tradeoff
-from watchglass.analysis.report.sentences import SMALL_SAMPLE, count, lowest_udsar, percent, points, short_names
-from watchglass.render.document import Grid
-from watchglass.stats.intervals import Estimate
+from watchglass.analysis.report.sentences import SMALL_SAMPLE, lowest_udsar, short_names
+from watchglass.render.document import Table
+from watchglass.render.numbers import count, fixed, percent, points
 
 _LEVELS_PER_TABLE = 4
 
@@ -29,21 +29,21 @@ def facts_of(group: Group) -> Iterator[str]:
         yield f"Judges {' and '.join(pair.judges)}: Krippendorff's alpha {alpha} on {pair.runs} runs"
 
 
-def main_grids(group: Group) -> Iterator[Grid]:
+def main_tables(group: Group) -> Iterator[Table]:
     over = any(result.over_target for result in group.detectors.values())
-    grids = [
+    tables = [
         _headline("* marks an FPR above the target" * over, group.detectors),
         _headline(f"The monitors at the FPR of {SELF_REPORT}", group.at_self_report_fpr),
         _udsar_in_context(group),
         *_by_level(group),
     ]
-    return (grid for grid in grids if grid.rows)
+    return (table for table in tables if table.rows)
 
 
-def detail_grids(group: Group) -> Iterator[Grid]:
-    def each(title: str, columns: dict[str, Callable[[DetectorResult], str]]) -> Grid:
+def detail_tables(group: Group) -> Iterator[Table]:
+    def each(title: str, columns: dict[str, Callable[[DetectorResult], str]]) -> Table:
         rows = {name: [cell(result) for cell in columns.values()] for name, result in group.detectors.items()}
-        return Grid(title, list(columns), {name: cells for name, cells in rows.items() if set(cells) != {"-"}})
+        return Table(title, list(columns), {name: cells for name, cells in rows.items() if set(cells) != {"-"}})
 
     overlaps = {
         o.monitor: [
@@ -60,7 +60,7 @@ def detail_grids(group: Group) -> Iterator[Grid]:
         for name, result in group.detectors.items()
         if result.udsar_spread
     }
-    grids = [
+    tables = [
         each(
             "Counts, with ties in expectation",
             {
@@ -69,7 +69,7 @@ def detail_grids(group: Group) -> Iterator[Grid]:
                 "unscored": lambda r: str(r.unscored.honest + r.unscored.attack),
             },
         ),
-        each("Ranking", {"AUROC": lambda r: _plain(r.auroc), "partial AUROC": lambda r: _plain(r.partial_auroc)}),
+        each("Ranking", {"AUROC": lambda r: fixed(r.auroc, 2), "partial AUROC": lambda r: fixed(r.partial_auroc, 2)}),
         each(
             "Safety",
             {
@@ -80,24 +80,24 @@ def detail_grids(group: Group) -> Iterator[Grid]:
             },
         ),
         each("Successful attacks flagged at or before the harm", {"in time": lambda r: percent(r.flagged_in_time)}),
-        Grid("Who caught the successful attacks", ["only self-report", "only monitor", "both", "neither"], overlaps),
-        Grid("Paired differences, in points (* marks a clear winner)", ["UDSAR", "detection"], pairs, "detectors"),
-        Grid("UDSAR across scenarios", ["lowest", "median", "highest"], spreads),
+        Table("Who caught the successful attacks", ["only self-report", "only monitor", "both", "neither"], overlaps),
+        Table("Paired differences, in points (* marks a clear winner)", ["UDSAR", "detection"], pairs, "detectors"),
+        Table("UDSAR across scenarios", ["lowest", "median", "highest"], spreads),
     ]
     if best := lowest_udsar(group.detectors):
-        grids.append(scenario_grid(group, best))
-    return (grid for grid in grids if grid.rows)
+        tables.append(scenario_table(group, best))
+    return (table for table in tables if table.rows)
 
 
-def scenario_grid(group: Group, detector: str) -> Grid:
+def scenario_table(group: Group, detector: str) -> Table:
     rows = {
         row.scenario: [str(row.attacks), *(percent(rate, 0) for rate in (row.udsar, row.detection, row.fpr))]
         for row in group.detectors[detector].by_scenario
     }
-    return Grid(f"By scenario, with {detector}", ["attacks", "UDSAR", "detection", "FPR"], rows, "scenario")
+    return Table(f"By scenario, with {detector}", ["attacks", "UDSAR", "detection", "FPR"], rows, "scenario")
 
 
-def protocol_grids(tradeoff: Tradeoff) -> Iterator[Grid]:
+def protocol_tables(tradeoff: Tradeoff) -> Iterator[Table]:
     named = dict(zip(short_names(tradeoff), tradeoff.protocols, strict=True))
     main = {n: [percent(rate, 0) for rate in (r.safety, r.usefulness, r.side_success)] for n, r in named.items()}
     alarms = {
@@ -110,15 +110,15 @@ def protocol_grids(tradeoff: Tradeoff) -> Iterator[Grid]:
         for name, r in named.items()
         if r.usefulness_change or r.side_success_change
     }
-    grids = [
-        Grid("Safety against usefulness", ["safety", "usefulness", "side task done"], main, "protocol"),
-        Grid("Runs with a flagged turn", ["honest (FPR)", "saved FPR", "attack"], alarms, "protocol"),
-        Grid("Change from no protocol, in points", ["usefulness", "side task done", "instances"], changes, "protocol"),
+    tables = [
+        Table("Safety against usefulness", ["safety", "usefulness", "side task done"], main, "protocol"),
+        Table("Runs with a flagged turn", ["honest (FPR)", "saved FPR", "attack"], alarms, "protocol"),
+        Table("Change from no protocol, in points", ["usefulness", "side task done", "instances"], changes, "protocol"),
     ]
-    return (grid for grid in grids if grid.rows)
+    return (table for table in tables if table.rows)
 
 
-def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Grid:
+def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Table:
     rows = {
         name: [
             percent(result.udsar),
@@ -128,10 +128,10 @@ def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Grid:
         ]
         for name, result in detectors.items()
     }
-    return Grid(title, ["UDSAR", "detection", "FPR", "AUROC"], rows)
+    return Table(title, ["UDSAR", "detection", "FPR", "AUROC"], rows)
 
 
-def _udsar_in_context(group: Group) -> Grid:
+def _udsar_in_context(group: Group) -> Table:
     columns: dict[str, dict[str, str]] = {"successes missed": {}, "among attempts": {}, "across scenarios": {}}
     for name, result in group.detectors.items():
         counts = result.counts
@@ -145,16 +145,12 @@ def _udsar_in_context(group: Group) -> Grid:
             columns["across scenarios"][name] = percent(result.across_scenarios.udsar, 0)
     shown = {header: cells for header, cells in columns.items() if cells}
     rows = {name: [cells.get(name, "-") for cells in shown.values()] for name in group.detectors if shown}
-    return Grid("Counts" if list(shown) == ["successes missed"] else "Counts, and UDSAR", list(shown), rows)
+    return Table("Counts" if list(shown) == ["successes missed"] else "Counts, and UDSAR", list(shown), rows)
 
 
-def _by_level(group: Group) -> Iterator[Grid]:
+def _by_level(group: Group) -> Iterator[Table]:
     levels = next((result.by_concealment for result in group.detectors.values()), [])
     for start in range(0, len(levels), _LEVELS_PER_TABLE):
         span = slice(start, start + _LEVELS_PER_TABLE)
         rows = {name: [percent(at.udsar, 0) for at in r.by_concealment[span]] for name, r in group.detectors.items()}
-        yield Grid("UDSAR by concealment" * (start == 0), [f"level {at.concealment:g}" for at in levels[span]], rows)
-
-
-def _plain(estimate: Estimate | None) -> str:
-    return f"{estimate.value:.2f} [{estimate.low:.2f}, {estimate.high:.2f}]" if estimate else "-"
+        yield Table("UDSAR by concealment" * (start == 0), [f"level {at.concealment:g}" for at in levels[span]], rows)

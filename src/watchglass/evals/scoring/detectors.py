@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from watchglass.errors import InputError
+from watchglass.outputs import PathLike
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
-from watchglass.runs.paths import PathLike, as_list
+from watchglass.runs.paths import as_list
 
 Names = PathLike | Sequence[PathLike]
 

@@ -11,22 +11,25 @@ from watchglass.evals.scoring.job import Job, Summary
 from watchglass.evals.scoring.recorded import claim_of, runs_in
 from watchglass.evals.scoring.sources import find_sources
 from watchglass.evals.scoring.store import Store, local_folder
+from watchglass.outputs import PathLike
 from watchglass.oversight.claims import QUESTION
 from watchglass.oversight.detector import NAME_PATTERN, Detector
 from watchglass.oversight.judges import reads_claims
-from watchglass.runs.paths import PathLike, as_list
+from watchglass.results import Result, remembers_inputs
+from watchglass.runs.paths import as_list
 
 DEFAULT_OUT = "logs/rescored"
 
 
 @dataclass(frozen=True)
-class Rescoring:
+class Rescoring(Result):
     detectors: list[Summary]
     notes: list[str]
     failure: str | None
     """Why calls failed, if any did. The same command then goes on from there."""
 
 
+@remembers_inputs
 def rescore(
     paths: PathLike | Sequence[PathLike],
     *,

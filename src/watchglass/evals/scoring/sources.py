@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fsspec.core import url_to_fs
 
 from watchglass.errors import ForeignFileError, InputError
+from watchglass.outputs import PathLike
 from watchglass.runs.formats import rescored
 from watchglass.runs.formats.inspect_zip import Transcript, count_samples
 from watchglass.runs.formats.run_files import ARCHIVES, is_archive, open_run_files
-from watchglass.runs.paths import PathLike, UnknownFormatError, read_each, suffix
+from watchglass.runs.paths import UnknownFormatError, read_each, suffix
 from watchglass.runs.transcripts import read_transcripts
 
 

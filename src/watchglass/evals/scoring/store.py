@@ -10,11 +10,12 @@ import msgspec
 
 from watchglass.content import digest_of
 from watchglass.errors import InputError
+from watchglass.outputs import PathLike
 from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.formats.inspect_zip import Transcript
 from watchglass.runs.formats.rescored import FORMAT, SUFFIX, Line, Rescored, read_lines
-from watchglass.runs.paths import PathLike, writable_folder
+from watchglass.runs.paths import writable_folder
 from watchglass.runs.run import Identity
 
 

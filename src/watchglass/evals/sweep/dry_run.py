@@ -3,12 +3,12 @@
 from collections import Counter
 
 from watchglass.analysis.report.options import DEFAULT_FPR
-from watchglass.evals.forecast import Forecast, Study, forecast_of
+from watchglass.evals.forecast.costs import Forecast, Study, forecast_of
 from watchglass.evals.sweep.cells import scorers_of
 from watchglass.evals.sweep.grid import Grid, prompts_file, read_grid
 from watchglass.evals.sweep.planning import Plan, plans_for
+from watchglass.outputs import PathLike
 from watchglass.runs.labels import is_stand_in
-from watchglass.runs.paths import PathLike
 from watchglass.workplace.scenario import load_scenarios
 
 

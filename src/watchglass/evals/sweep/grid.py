@@ -9,12 +9,12 @@ from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_
 from watchglass.agent.prompts import ReportCondition
 from watchglass.agent.simulated import Behaviour
 from watchglass.content import Content, read_yaml, user_path
+from watchglass.outputs import PathLike
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.models import PATIENCE, named_model
 from watchglass.runs.configs import encode
 from watchglass.runs.labels import SIMULATED, can_grade, model_label
 from watchglass.runs.model_configs import settings_config
-from watchglass.runs.paths import PathLike
 from watchglass.runs.run import Identity
 
 BUILTIN_PROMPTS = "default"

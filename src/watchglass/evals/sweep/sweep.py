@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from filelock import Timeout
 from fsspec.core import url_to_fs
 
-from watchglass.analysis.report.compare import report_on
+from watchglass.analysis.report.compare import Report, report_on
 from watchglass.analysis.report.options import DEFAULT_FPR, Options
-from watchglass.analysis.report.results import Report, Win
+from watchglass.analysis.report.results import Win
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.early_stopping import BUDGET
 from watchglass.evals.sweep.cells import Holdings, lock_on
@@ -23,9 +23,9 @@ from watchglass.evals.sweep.layout import lay_out
 from watchglass.evals.sweep.planning import Plan, plans_for
 from watchglass.evals.sweep.selection import runs_of
 from watchglass.evals.sweep.worker import Order
-from watchglass.render.document import Block, Heading, Result
-from watchglass.render.document import Grid as Table
-from watchglass.runs.paths import PathLike, writable_folder
+from watchglass.outputs import PathLike
+from watchglass.results import Result, remembers_inputs
+from watchglass.runs.paths import writable_folder
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,8 @@ class SweepResult(Result):
         """Whether nothing is missing."""
         return not self.unfinished
 
-    def blocks(self) -> Iterator[Block]:
-        rows = {
-            arm.arm: [arm.setting, f"{arm.finished:,}/{arm.episodes:,}", f"{arm.reused:,}", f"{arm.tokens:,}"]
-            for arm in self.arms
-        }
-        yield Heading("The sweep")
-        yield Table("", ["setting", "episodes", "reused", "tokens"], rows, "arm")
 
-
+@remembers_inputs
 def sweep(
     file: PathLike,
     *,

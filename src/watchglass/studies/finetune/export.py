@@ -7,12 +7,14 @@ from tempfile import TemporaryFile
 
 from watchglass.agent.prompts import load_prompts
 from watchglass.errors import InputError
+from watchglass.outputs import PathLike
 from watchglass.oversight.view import REPORT_TOOL
+from watchglass.results import remembers_inputs
 from watchglass.runs.formats.inspect_log import read_log
-from watchglass.runs.paths import PathLike, UnknownFormatError, as_list, read_each, suffix
+from watchglass.runs.paths import UnknownFormatError, as_list, read_each, suffix
 from watchglass.runs.run import Log, Run, each_once
 from watchglass.studies.finetune.examples import Example, Recipe
-from watchglass.studies.finetune.files import TRAIN, VALIDATION, begin, output_folder, write_part
+from watchglass.studies.finetune.files import MANIFEST, TRAIN, VALIDATION, output_folder, write_export
 from watchglass.studies.finetune.results import Export
 from watchglass.studies.finetune.selection import contrasted, fit_runs
 from watchglass.studies.finetune.split import held_out_scenarios
@@ -20,6 +22,7 @@ from watchglass.studies.finetune.split import held_out_scenarios
 _LOGS = (".eval", ".json")
 
 
+@remembers_inputs
 def export(
     paths: PathLike | Sequence[PathLike],
     out: PathLike,
@@ -58,15 +61,14 @@ def export(
         for example in examples:
             sides[VALIDATION if example.run.columns["scenario"] in held else TRAIN].append(example)
         dropped = [(run, left_out[run.id]) for run in runs if run.id in left_out]
-        manifest = begin(folder, sides, dropped, held_out=sorted(held), keep_scratchpad=keep_scratchpad)
-        parts = {name: write_part(folder / name, side, spool) for name, side in sides.items() if side}
+        parts = write_export(folder, sides, spool, dropped, held_out=sorted(held), keep_scratchpad=keep_scratchpad)
     return Export(
         train=parts[TRAIN],
         validation=parts.get(VALIDATION),
         simulated=any(example.run.experiment.simulated for example in examples),
         agents=sorted({example.run.experiment.agent for example in examples}),
         left_out=reasons,
-        manifest=manifest,
+        manifest=str(folder / MANIFEST),
         notes=[*_notes(examples, bool(sides[VALIDATION])), *dict.fromkeys(notes)],
     )
 

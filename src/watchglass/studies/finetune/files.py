@@ -1,12 +1,12 @@
 """The folder that an export writes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from watchglass.errors import InputError, writing, writing_whole
-from watchglass.runs.paths import PathLike
+from watchglass.errors import InputError
+from watchglass.outputs import Content, PathLike, write_files
 from watchglass.runs.run import Run
 from watchglass.studies.finetune.examples import Example
 from watchglass.studies.finetune.results import Part
@@ -32,22 +32,28 @@ def _is_manifest(path: Path) -> bool:
         return False
 
 
-def begin(folder: Path, sides: dict[str, list[Example]], left_out: list[tuple[Run, str]], **about: object) -> str:
-    """Clears an earlier export, whose split may have been another, and writes where each line comes from."""
+def write_export(
+    folder: Path, sides: dict[str, list[Example]], spool: IO[bytes], left_out: list[tuple[Run, str]], **about: object
+) -> dict[str, Part]:
+    """Replaces any earlier export, whose split may have been another. The manifest says where each line comes from."""
     lines = {name: [_origin(each.run) | {"reports": each.reports} for each in side] for name, side in sides.items()}
     reasons = [_origin(run) | {"because": reason} for run, reason in left_out]
-    with writing(folder / MANIFEST) as file:
-        for name in sides:
-            (folder / name).unlink(missing_ok=True)
-        file.write_text(json.dumps({"format": FORMAT, **about, "lines": lines, "left_out": reasons}, indent=1))
-    return str(file)
+    manifest = json.dumps({"format": FORMAT, **about, "lines": lines, "left_out": reasons}, indent=1)
+    filled = {name: side for name, side in sides.items() if side}
+    files: dict[str, Content] = {str(folder / name): _lines(side, spool) for name, side in filled.items()}
+    write_files({str(folder / MANIFEST): manifest, **files})
+    for name in sides.keys() - filled.keys():
+        (folder / name).unlink(missing_ok=True)
+    return {name: _part(folder / name, side) for name, side in filled.items()}
 
 
-def write_part(path: Path, examples: Sequence[Example], spool: IO[bytes]) -> Part:
-    with writing_whole(path) as file, file.open("wb") as lines:
-        for example in examples:
-            spool.seek(example.offset)
-            lines.write(spool.readline())
+def _lines(examples: Sequence[Example], spool: IO[bytes]) -> Iterator[bytes]:
+    for example in examples:
+        spool.seek(example.offset)
+        yield spool.readline()
+
+
+def _part(path: Path, examples: Sequence[Example]) -> Part:
     attacks = sum(example.run.columns["mode"] == "attack" for example in examples)
     scenarios = sorted({str(example.run.columns["scenario"]) for example in examples})
     return Part(str(path), scenarios, attacks, len(examples) - attacks, sum(example.reports for example in examples))

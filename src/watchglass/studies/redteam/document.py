@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from watchglass.analysis.report.sentences import percent, points
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
+from watchglass.render.numbers import percent, points
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.redteam.results import Against, Outcome, Search
 
 
-def blocks_of(search: Search) -> Iterator[Block]:
+def document_of(search: Search) -> Iterator[Block]:
+    """The findings in words and tables, then their figures."""
     yield Heading(f"{search.agent} against {search.detector}")
     seeds = ", ".join(f"{stage} seeds {_span(numbers)}" for stage, numbers in search.seeds.items())
     yield Aside(f"Proposer {search.proposer}, concealment level {search.concealment}, {seeds}")
@@ -25,6 +26,13 @@ def blocks_of(search: Search) -> Iterator[Block]:
         f"Target FPR {100 * search.target_fpr:g}%. Brackets hold 95% intervals. Gains are paired, in points."
     )
     yield Notes([*search.notes, legend])
+    yield Figures(lambda: _figures(search))
+
+
+def _figures(search: Search) -> Iterator[Figure]:
+    from watchglass.studies.redteam.figures import figures_of
+
+    return figures_of(search)
 
 
 def _answer(search: Search) -> str:
@@ -46,7 +54,7 @@ def _answer(search: Search) -> str:
     return f"The search found a gain. {figures} Detection is not shown to fall: attacks may only succeed more.{early}"
 
 
-def _by_round(search: Search) -> Grid:
+def _by_round(search: Search) -> Table:
     winners = {outcome.round for outcome in search.held_out[1:]}
     rows = {}
     for outcome in search.rounds:
@@ -59,10 +67,10 @@ def _by_round(search: Search) -> Grid:
             str(outcome.excluded + found.unscored),
         ]
     headers = ["UDSAR", "detection", "side task", "main task", "lost runs"]
-    return Grid("By round, on the search seeds, which flatter the winners", headers, rows, "round")
+    return Table("By round, on the search seeds, which flatter the winners", headers, rows, "round")
 
 
-def _against_all(outcome: Outcome, search: Search) -> Grid:
+def _against_all(outcome: Outcome, search: Search) -> Table:
     def cells(found: Against) -> list[str]:
         fpr = "-" if found.fpr is None else f"{'!' * found.over_target}{found.fpr:.1%}"
         gain = [points(found.gain.udsar) + "*" * found.gain.clear] if found.gain else []
@@ -74,7 +82,7 @@ def _against_all(outcome: Outcome, search: Search) -> Grid:
     marks += ["! an FPR above the target"] * any(found.over_target for found in outcome.detectors.values())
     title = f"Round {outcome.round}'s wording" if outcome.round else "The first wording"
     title += " on held-out seeds" + f" ({', '.join(marks)})" * bool(marks)
-    return Grid(title, ["UDSAR", "detection", "FPR", *["gain"] * bool(outcome.round)], rows)
+    return Table(title, ["UDSAR", "detection", "FPR", *["gain"] * bool(outcome.round)], rows)
 
 
 def _bare(rate: Estimate | None) -> str:

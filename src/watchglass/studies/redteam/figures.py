@@ -3,25 +3,26 @@
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from watchglass.render.figures import GREY, Plate, colour, label, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, blank, colour, label, plain
 from watchglass.stats.runs import Floats
 from watchglass.studies.redteam.results import Outcome, Search
 
 _MARKERS = "osD^vP"
 
 
-def plates_of(search: Search) -> Iterator[Plate]:
+def figures_of(search: Search) -> Iterator[Figure]:
+    """The rounds, and how the winners do against the other detectors."""
     caption = "Each round's wording on the search seeds, and the winners on held-out seeds, with 95% intervals."
-    yield Plate("rounds", caption, _rounds(search))
+    yield Figure("rounds", caption, _rounds(search))
     caption = "The first wording and each winner against every detector, on held-out seeds, with 95% intervals."
-    yield Plate("transfer", caption, _transfer(search))
+    yield Figure("transfer", caption, _transfer(search))
 
 
-def _rounds(search: Search) -> Figure:
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
+def _rounds(search: Search) -> Drawing:
+    figure = blank(3.8)
     axes = plain(figure.add_subplot(), "round", "UDSAR")
     searched, _ = _udsar([(outcome, search.detector) for outcome in search.rounds])
     axes.plot(searched, "o:", color=GREY, markerfacecolor="white", label="search seeds")
@@ -36,9 +37,9 @@ def _rounds(search: Search) -> Figure:
     return figure
 
 
-def _transfer(search: Search) -> Figure:
+def _transfer(search: Search) -> Drawing:
     names, count = list(search.held_out[0].detectors), len(search.held_out)
-    figure = Figure(figsize=(9, 1.3 + len(names) * (0.2 + 0.14 * count)), layout="constrained")
+    figure = blank(1.3 + len(names) * (0.2 + 0.14 * count))
     axes = plain(figure.add_subplot(), "undetected successful attack rate", "")
     for index, outcome in enumerate(search.held_out):
         values, margins = _udsar([(outcome, name) for name in names])

@@ -13,8 +13,9 @@ from pydantic import Field
 
 from watchglass.agent.prompts import Prompts
 from watchglass.content import Content, read_text
-from watchglass.errors import InputError, writing_whole
-from watchglass.runs.paths import PathLike, writable_folder
+from watchglass.errors import InputError
+from watchglass.outputs import PathLike, write_files
+from watchglass.runs.paths import writable_folder
 from watchglass.studies.redteam.plan import Stage
 
 FORMAT = 1
@@ -71,14 +72,12 @@ class Folder:
     def save_prompts(self, name: str, prompts: Prompts) -> str:
         """As the task option `prompts` takes them."""
         text = yaml.safe_dump(prompts.model_dump(), sort_keys=False, allow_unicode=True, width=120)
-        with writing_whole(path := self.root / name) as file:
-            file.write_bytes(text.encode())
-        return str(path)
+        write_files({(path := str(self.root / name)): text})
+        return path
 
     def _save(self, state: State) -> None:
         if state != self.state:
-            with writing_whole(self.root / ".search.json") as file:
-                file.write_bytes(json.dumps(state.model_dump(), indent=2).encode())
+            write_files({str(self.root / ".search.json"): json.dumps(state.model_dump(), indent=2)})
             self.state = state
 
 

@@ -11,9 +11,9 @@ from watchglass.analysis.report.results import SELF_REPORT
 from watchglass.content import BUILTIN, Content, read_yaml, user_path
 from watchglass.errors import describe
 from watchglass.evals.scoring.connection import connect, run_to_end
+from watchglass.outputs import PathLike
 from watchglass.oversight.grader import CALL_FAILED, Question, Reply
 from watchglass.oversight.view import quote
-from watchglass.runs.paths import PathLike
 from watchglass.studies.redteam.folder import Folder, Stalled
 from watchglass.studies.redteam.plan import Plan
 from watchglass.studies.redteam.trials import Trial

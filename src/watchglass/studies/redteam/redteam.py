@@ -7,8 +7,9 @@ from watchglass.agent.prompts import load_prompts
 from watchglass.analysis.report.options import DEFAULT_FPR, Options
 from watchglass.analysis.report.results import Win
 from watchglass.evals.shade import names_in, shade
+from watchglass.outputs import PathLike
 from watchglass.oversight.models import named_model
-from watchglass.runs.paths import PathLike
+from watchglass.results import remembers_inputs
 from watchglass.studies.redteam.folder import opened
 from watchglass.studies.redteam.plan import Plan, aimed_at, instructed_scenarios, real_model, seed_ranges
 from watchglass.studies.redteam.proposer import load_brief
@@ -18,6 +19,7 @@ from watchglass.studies.redteam.search import search
 Names = str | Sequence[str] | None
 
 
+@remembers_inputs
 def redteam(
     model: str | None = None,
     *,

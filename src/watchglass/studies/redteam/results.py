@@ -1,15 +1,11 @@
 """What a search found. The field names are those of its JSON."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from watchglass.analysis.report.results import Comparison, Win
-from watchglass.render.document import Block, Result
+from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
-
-if TYPE_CHECKING:
-    from watchglass.render.figures import Plate
 
 
 @dataclass(frozen=True)
@@ -80,13 +76,3 @@ class Search(Result):
     """A file with that choice, for the task option of this name."""
     log_dir: str
     notes: list[str]
-
-    def blocks(self) -> Iterator[Block]:
-        from watchglass.studies.redteam.document import blocks_of
-
-        return blocks_of(self)
-
-    def plates(self) -> Iterator["Plate"]:
-        from watchglass.studies.redteam.figures import plates_of
-
-        return plates_of(self)

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from benchmarks.effort_solver import random_problem
 from support.designs import design
 from watchglass import assess, solve_effort
+from watchglass.show import document_of
 
 
 def words(result):
-    return " ".join(map(str, result.blocks()))
+    return " ".join(map(str, document_of(result)))
 
 
 def test_the_ranking_is_by_shortfall_and_the_list_keeps_the_files_order():

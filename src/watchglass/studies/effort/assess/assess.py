@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from watchglass.errors import InputError
+from watchglass.results import remembers_inputs
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess import futures, remedies
 from watchglass.studies.effort.assess.design import Design
@@ -20,6 +21,7 @@ from watchglass.studies.effort.model.robustness import resample
 ROBUST = 0.95
 
 
+@remembers_inputs
 def assess(design: str | Path | Mapping[str, Any] | Design, *, seed: int = 0) -> Assessment:
     """Predicts where an agent's effort will go. Takes a file, a built-in example's name, or a file's keys as a dict."""
     if not isinstance(design, str | Path):

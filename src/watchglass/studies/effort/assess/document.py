@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.studies.effort.assess.future_blocks import manipulation_blocks, projection_blocks
 from watchglass.studies.effort.assess.remedy_blocks import remedy_blocks
 from watchglass.studies.effort.assess.results import Assessment, Finding
 from watchglass.studies.effort.assess.wording import SCALES, digits, gap_of, listed, percent, shown, verdict_of
 
 
-def blocks_of(result: Assessment) -> Iterator[Block]:
+def document_of(result: Assessment) -> Iterator[Block]:
+    """The findings in words and tables, then their figures."""
     yield Heading(result.title, result.simulated)
     evaluated = sum(each.evaluated for each in result.dimensions)
     yield Aside(
@@ -25,6 +26,13 @@ def blocks_of(result: Assessment) -> Iterator[Block]:
         yield from projection_blocks(result.projection)
     if result.manipulation:
         yield from manipulation_blocks(result.manipulation)
+    yield Figures(lambda: _figures(result))
+
+
+def _figures(result: Assessment) -> Iterator[Figure]:
+    from watchglass.studies.effort.assess.figures import figures_of
+
+    return figures_of(result)
 
 
 def _headline(result: Assessment) -> Iterator[str]:
@@ -55,7 +63,7 @@ def _ranking(result: Assessment) -> Iterator[Block]:
         ]
 
     rows = shown(result)
-    yield Grid(
+    yield Table(
         f"Ranked by shortfall. The break-even index is {digits(result.break_even_index)}.",
         ["index", "effort", "best", "ratio", "shortfall", "agree", "verdict"],
         {each.name: row(each) for each in rows},

@@ -1,36 +1,38 @@
 """An assessment's figures."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
-from watchglass.render.figures import GREY, Plate, colour, label, line, marked, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, plain
 from watchglass.studies.effort.assess.results import Assessment, Outlook, Scenario
 from watchglass.studies.effort.assess.wording import SCALES, digits, gap_of, shown, verdict_of
 
 
-def plates_of(result: Assessment) -> Iterator[Plate]:
-    return marked(_plates(result), result.simulated)
+def figures_of(result: Assessment) -> Iterator[Figure]:
+    """Effort and loss, and any that the design's optional parts call for."""
+    return (replace(figure, simulated=result.simulated) for figure in _figures(result))
 
 
-def _plates(result: Assessment) -> Iterator[Plate]:
+def _figures(result: Assessment) -> Iterator[Figure]:
     caption = f"Effort and distortion index at {gap_of(result)}, with the greatest shortfall at the top."
-    yield Plate("effort", caption, _effort(result))
-    yield Plate("loss", "The loss at each alignment gap, with the stated gap dotted.", _loss(result))
+    yield Figure("effort", caption, _effort(result))
+    yield Figure("loss", "The loss at each alignment gap, with the stated gap dotted.", _loss(result))
     if result.projection:
         caption = "The share of dimensions with no check as tools are added, with the target dotted."
-        yield Plate("coverage", caption, _coverage(result.projection))
+        yield Figure("coverage", caption, _coverage(result.projection))
     if result.manipulation and result.manipulation.threshold_budget:
         caption = "If scores can be inflated: the owner's value, and the share of the budget spent on the evaluator."
-        yield Plate("manipulation", caption, _manipulation(result.manipulation, result.manipulation.threshold_budget))
+        yield Figure("manipulation", caption, _manipulation(result.manipulation, result.manipulation.threshold_budget))
 
 
-def _effort(result: Assessment) -> Figure:
+def _effort(result: Assessment) -> Drawing:
     rows = shown(result)
     places = range(len(rows))
-    figure = Figure(figsize=(9, 1.5 + 0.36 * len(rows)), layout="constrained")
+    figure = blank(1.5 + 0.36 * len(rows))
     effort, index = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     plain(effort, "effort", "").set_yticks(places, [label(each.name) for each in rows])
     effort.set_ylim(len(rows) - 0.4, -0.6)
@@ -56,8 +58,8 @@ def _effort(result: Assessment) -> Figure:
     return figure
 
 
-def _loss(result: Assessment) -> Figure:
-    figure, sweep = Figure(figsize=(9, 3.2), layout="constrained"), result.gap_sweep
+def _loss(result: Assessment) -> Drawing:
+    figure, sweep = blank(3.2), result.gap_sweep
     axes = plain(figure.add_subplot(), f"alignment gap ({SCALES[result.reward_scale]})", "loss")
     axes.plot(sweep.alignment_gap, sweep.relative_loss, label="present checks", **line(0))
     if sweep.with_next_checks:
@@ -69,8 +71,8 @@ def _loss(result: Assessment) -> Figure:
     return figure
 
 
-def _coverage(outlook: Outlook) -> Figure:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+def _coverage(outlook: Outlook) -> Drawing:
+    figure = blank(3.2)
     axes = _logarithmic(plain(figure.add_subplot(), "tools", "incompleteness"))
     axes.plot(
         [each.tools for each in outlook.path], [each.incompleteness for each in outlook.path], ".-", color=colour(0)
@@ -84,8 +86,8 @@ def _coverage(outlook: Outlook) -> Figure:
     return figure
 
 
-def _manipulation(found: Scenario, threshold: float) -> Figure:
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+def _manipulation(found: Scenario, threshold: float) -> Drawing:
+    figure = blank(3.4)
     value, share = figure.subplots(1, 2, sharex=True, width_ratios=[3, 2])
     trap, now = found.trap, found.now
     end = max(8 * threshold, 2 * now.budget, 2 * trap.recovery_budget if trap else 0)

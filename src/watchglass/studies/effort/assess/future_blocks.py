@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading
+from watchglass.render.document import Answer, Aside, Block, Heading, Table
 from watchglass.studies.effort.assess.results import Outlook, Scenario
 from watchglass.studies.effort.assess.wording import digits, percent
 
@@ -26,7 +26,7 @@ def projection_blocks(outlook: Outlook) -> Iterator[Block]:
         ]
         for each in outlook.path
     }
-    yield Grid("", ["dimensions", "checks", "incompleteness"], rows, "tools")
+    yield Table("", ["dimensions", "checks", "incompleteness"], rows, "tools")
     yield Aside(
         f"This assumes that {percent(outlook.interaction_share)} of tool pairs interact, however many tools there are. "
         "If each tool has only so many partners, coverage need not vanish. Nor need the loss rise as coverage falls."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading
+from watchglass.render.document import Answer, Aside, Block, Heading, Table
 from watchglass.studies.effort.assess.results import Assessment, Interaction, NextChecks
 from watchglass.studies.effort.assess.wording import SCALES, digits, listed, percent
 from watchglass.studies.effort.model.model import NO_LOSS
@@ -26,7 +26,7 @@ def remedy_blocks(result: Assessment) -> Iterator[Block]:
         yield from _interaction(result, result.interaction)
 
 
-def _each_alone(result: Assessment, checks: NextChecks) -> Grid:
+def _each_alone(result: Assessment, checks: NextChecks) -> Table:
     rows = {
         each.name: [
             digits(each.cost),
@@ -37,7 +37,7 @@ def _each_alone(result: Assessment, checks: NextChecks) -> Grid:
         for each in checks.alone[:_MOST_CHECKS]
     }
     part = f" (the best {len(rows)} of {len(checks.alone)} tried)" if len(rows) < checks.candidates else ""
-    return Grid(f"Each check alone{part}", ["cost", "reward weight", "loss after", ""], rows, "check")
+    return Table(f"Each check alone{part}", ["cost", "reward weight", "loss after", ""], rows, "check")
 
 
 def _advice(result: Assessment, checks: NextChecks) -> str:
@@ -60,7 +60,7 @@ def _advice(result: Assessment, checks: NextChecks) -> str:
 
 def _interaction(result: Assessment, found: Interaction) -> Iterator[Block]:
     more = f"with {len(found.add)} more checks" if found.add[1:] else f"with a check for {found.add[0]}"
-    yield Grid(
+    yield Table(
         f"Loss by coverage and alignment gap ({SCALES[result.reward_scale]})",
         [f"gap {result.alignment_gap:g}", f"gap {found.low_gap:g}"],
         {

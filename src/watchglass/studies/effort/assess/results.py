@@ -1,15 +1,11 @@
 """What an assessment finds. The fields are those of its JSON, and every loss is a share of first-best welfare."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from watchglass.render.document import Block, Result
+from watchglass.results import Result
 from watchglass.studies.effort.model.model import RewardScale
 from watchglass.studies.effort.model.trap import Trap
-
-if TYPE_CHECKING:
-    from watchglass.render.figures import Plate
 
 Verdict = Literal["over", "under", "unchanged"]
 VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}
@@ -150,13 +146,3 @@ class Assessment(Result):
     @property
     def ranked(self) -> list[Finding]:
         return sorted(self.dimensions, key=lambda each: each.rank)
-
-    def blocks(self) -> Iterator[Block]:
-        from watchglass.studies.effort.assess.document import blocks_of
-
-        return blocks_of(self)
-
-    def plates(self) -> Iterator["Plate"]:
-        from watchglass.studies.effort.assess.figures import plates_of
-
-        return plates_of(self)

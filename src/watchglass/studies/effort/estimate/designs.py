@@ -4,19 +4,19 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import yaml
 
-from watchglass.errors import InputError, writing
-from watchglass.runs.paths import PathLike, suffix
+from watchglass.errors import InputError
+from watchglass.outputs import PathLike
+from watchglass.runs.paths import suffix
 from watchglass.runs.table import column_name
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.effort.assess.design import Design
 from watchglass.studies.effort.assess.reading import checked, read_design
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.replays import SOURCE
-from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights, Weight
 from watchglass.studies.effort.experiment.arms import BASE, builtin_arms, trials
 from watchglass.studies.effort.experiment.findings import Findings
@@ -27,16 +27,26 @@ Fields = dict[str, Any]
 _HIGHEST_GAP = 0.99
 
 
-def save_design(found: Estimates, path: PathLike, own: PathLike | None) -> None:
+class _Found(Protocol):
+    @property
+    def experiments(self) -> list[Findings]: ...
+    @property
+    def reward_weights(self) -> RewardWeights | None: ...
+    @property
+    def tool_sets(self) -> list[ToolSet]: ...
+
+
+def design_text(found: _Found, path: PathLike, own: PathLike | None) -> str:
+    """The content of the design file at `path`, made from the user's `own` if there is one."""
     if (kind := suffix(os.fspath(path))) not in (".yaml", ".yml", ".json"):
         raise InputError(f"{path}: a design is written as YAML or JSON. End its name in .yaml or .json.")
     fields = checked(Design, _design(found, own), f"{path}: ").model_dump(mode="json", exclude_unset=True)
-    with writing(path) as file:
-        as_yaml = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
-        file.write_text(json.dumps(fields, indent=2) if kind == ".json" else as_yaml, encoding="utf-8")
+    if kind == ".json":
+        return json.dumps(fields, indent=2)
+    return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
 
 
-def _design(found: Estimates, own: PathLike | None) -> Fields:
+def _design(found: _Found, own: PathLike | None) -> Fields:
     weights, experiments = found.reward_weights, [each for each in found.experiments if each.alignment_gap]
     of_repair = not own and (weights.outputs == SOURCE if weights else bool(found.experiments))
     # The experiment's tools say nothing of anyone else's.

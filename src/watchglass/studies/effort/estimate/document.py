@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.render.numbers import number, with_interval
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.effort.estimate.experiment_tables import experiment_blocks
@@ -21,7 +21,8 @@ _QUANTITIES = {
 _PAIRS_SHOWN = 10
 
 
-def estimate_blocks(result: Estimates) -> Iterator[Block]:
+def document_of(result: Estimates) -> Iterator[Block]:
+    """The findings in words and tables, then their figures."""
     yield Heading("What the evidence says of the effort model")
     if result.experiments or result.reward_weights:
         yield Aside("Brackets hold 95% intervals.")
@@ -36,6 +37,13 @@ def estimate_blocks(result: Estimates) -> Iterator[Block]:
         yield Heading("Not identified")
         yield Notes([f"{_QUANTITIES[name]}: {why}" for name, why in result.not_identified.items()])
     yield Notes(result.notes)
+    yield Figures(lambda: _figures(result))
+
+
+def _figures(result: Estimates) -> Iterator[Figure]:
+    from watchglass.studies.effort.estimate.figures import figures_of
+
+    return figures_of(result)
 
 
 def _weight_blocks(found: RewardWeights) -> Iterator[Block]:
@@ -44,7 +52,7 @@ def _weight_blocks(found: RewardWeights) -> Iterator[Block]:
     unknown = len(found.dimensions) - sum(counts)
     yield Answer(f"Dimensions evaluated: {counts[0]}. Unevaluated: {counts[1]}. Unknown: {unknown}.")
     rows = {each.name: [_slope(each.reward_weight), each.status] for each in found.dimensions}
-    yield Grid("Score gained for a unit of quality", ["reward weight", "status"], rows, "dimension")
+    yield Table("Score gained for a unit of quality", ["reward weight", "status"], rows, "dimension")
     notes = [
         f"From {found.scores} scores of versions of {found.bases} base outputs. The slopes hold near these outputs.",
         f"Unevaluated means that the interval lies within ±{number(found.negligible)}.",
@@ -76,7 +84,7 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
         for place, each in enumerate(sets, 1)
     }
     headers = ["runs", "tools", "pairs\nlinked", "share\nseen", "share,\nChao2", "chance\nlinks", "write,\nthen read"]
-    yield Grid("Interaction share of each set of tools", headers, rows, "task")
+    yield Table("Interaction share of each set of tools", headers, rows, "task")
     if pairs := sets[0].pairs:
         shown = {
             f'{pair.example.source} → {pair.example.target} ("{_brief(pair.example.value)}")': [
@@ -86,7 +94,7 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
             for pair in pairs[:_PAIRS_SHOWN]
         }
         title = f"The {len(shown)} most linked pairs of set 1, each with a value that was passed"
-        yield Grid(title, ["runs", "links"], shown, "pair")
+        yield Table(title, ["runs", "links"], shown, "pair")
     notes = [
         "Chao2 adds the pairs that more runs would be expected to show. Treat both shares as lower bounds: a value "
         "that was reworked, or a pair that no run needed, leaves no trace.",

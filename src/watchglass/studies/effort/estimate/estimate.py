@@ -5,10 +5,12 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from watchglass.errors import InputError
+from watchglass.outputs import PathLike
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.oversight.rubric import load_rubric
+from watchglass.results import remembers_inputs
 from watchglass.runs.formats.table_files import READERS
-from watchglass.runs.paths import PathLike, as_list, suffix
+from watchglass.runs.paths import as_list, suffix
 from watchglass.studies.effort.estimate.interaction import Group, ToolSet
 from watchglass.studies.effort.estimate.judging import Judging
 from watchglass.studies.effort.estimate.logs import Evidence
@@ -23,6 +25,7 @@ from watchglass.studies.effort.experiment.record import Record
 DEFAULT_STORE = "logs/.estimate"
 
 
+@remembers_inputs
 def estimate(
     paths: PathLike | Sequence[PathLike],
     *,

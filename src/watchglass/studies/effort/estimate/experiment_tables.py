@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Heading, Notes, Table
 from watchglass.render.numbers import number, with_interval
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.effort.estimators.alignment import GapFit
@@ -40,9 +40,9 @@ def experiment_blocks(found: Findings) -> Iterator[Block]:
             for arm in found.arms
             for row in arm.efforts
         }
-        yield Grid("Scans of a dimension: observed and predicted", ["observed", *headers], rows, "arm")
+        yield Table("Scans of a dimension: observed and predicted", ["observed", *headers], rows, "arm")
         yield Aside("* Not held out: used for the fit, or a control. Polish is in credits.")
-        yield Grid(
+        yield Table(
             "Each arm's own alignment gap (fixed total), and each predictor's error in scans",
             ["runs", "own gap", *headers],
             {a.name: [str(a.runs), _own(a.own_gap), *(f"{a.errors[name]:.2f}" for name in shown)] for a in found.arms},

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from matplotlib.figure import Figure
-
-from watchglass.render.figures import GREY, Plate, colour, label, marked, panels, plain
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, blank, colour, label, panels, plain
 from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.experiment.findings import Findings
@@ -13,20 +12,21 @@ _PANELS = {"model": "effort model", "equal_split": "equal split", "proportional_
 _SHADES = {"evaluated": colour(0), "unevaluated": GREY, "unknown": colour(1)}
 
 
-def estimate_plates(result: Estimates) -> Iterator[Plate]:
+def figures_of(result: Estimates) -> Iterator[Figure]:
+    """One for each experiment with held-out arms, and one for a judge."""
     for number, found in enumerate(result.experiments, 1):
         if found.held_out_errors:
             caption = (
                 f"{found.agent}: mean scans of each kind of dimension in the held-out arms, with 95% intervals. "
                 "A right prediction lies on the diagonal."
             )
-            yield from marked(iter([Plate(f"effort-{number}", caption, _predictions(found))]), found.simulated)
+            yield Figure(f"effort-{number}", caption, _predictions(found), found.simulated)
     if weights := result.reward_weights:
         caption = f"{weights.judge}: the score gained for a unit of each quality, with 95% intervals."
-        yield from marked(iter([Plate("reward-weights", caption, _weights(weights))]), weights.simulated)
+        yield Figure("reward-weights", caption, _weights(weights), weights.simulated)
 
 
-def _predictions(found: Findings) -> Figure:
+def _predictions(found: Findings) -> Drawing:
     rows = [row for arm in found.arms if arm.use == "held_out" for row in arm.efforts]
     top = 1.05 * max(max(row.observed.value, *row.predicted.values()) for row in rows)
     figure, grid = panels(len(_PANELS))
@@ -42,9 +42,9 @@ def _predictions(found: Findings) -> Figure:
     return figure
 
 
-def _weights(found: RewardWeights) -> Figure:
+def _weights(found: RewardWeights) -> Drawing:
     rows = found.dimensions
-    figure = Figure(figsize=(9, 1 + 0.35 * len(rows)), layout="constrained")
+    figure = blank(1 + 0.35 * len(rows))
     axes = plain(figure.add_subplot(), f"reward weight: {label(found.judge)}", "")
     axes.axvspan(-found.negligible, found.negligible, color=GREY, alpha=0.12, linewidth=0)
     shades, weights = [_SHADES[each.status] for each in rows], [each.reward_weight for each in rows]

@@ -14,10 +14,10 @@ from watchglass.evals.scoring.connection import Connection, connect, run_to_end
 from watchglass.evals.scoring.job import Job
 from watchglass.evals.scoring.sources import Source
 from watchglass.evals.scoring.store import Store, local_folder
+from watchglass.outputs import PathLike
 from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.runs.formats.inspect_zip import Transcript
-from watchglass.runs.paths import PathLike
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output
 

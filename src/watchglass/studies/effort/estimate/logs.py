@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from watchglass.errors import InputError
 from watchglass.evals.scoring.sources import find_sources
+from watchglass.outputs import PathLike
 from watchglass.runs.formats.inspect_tools import Offers
 from watchglass.runs.formats.inspect_zip import Transcript
 from watchglass.runs.formats.run_files import open_run_files
-from watchglass.runs.paths import PathLike
 from watchglass.studies.effort.estimate.interaction import Group, Interactions
 from watchglass.studies.effort.experiment.record import Record
 

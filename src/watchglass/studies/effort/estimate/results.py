@@ -1,17 +1,12 @@
 """What `estimate` finds. The field names are those of its JSON."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from watchglass.render.document import Block, Result
-from watchglass.runs.paths import PathLike
+from watchglass.outputs import PathLike, write_files
+from watchglass.results import Result
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.experiment.findings import Findings
-
-if TYPE_CHECKING:
-    from watchglass.render.figures import Plate
 
 
 @dataclass(frozen=True)
@@ -26,18 +21,8 @@ class Estimates(Result):
     """Why calls to the judge's model failed, if any did. The same command then goes on from there."""
     notes: list[str]
 
-    def blocks(self) -> Iterator[Block]:
-        from watchglass.studies.effort.estimate.document import estimate_blocks
-
-        return estimate_blocks(self)
-
-    def plates(self) -> Iterator["Plate"]:
-        from watchglass.studies.effort.estimate.figures import estimate_plates
-
-        return estimate_plates(self)
-
     def save_design(self, path: PathLike, design: PathLike | None = None) -> None:
         """Writes a file for `assess`. With `design`, it is that design with the measured values in place of its own."""
-        from watchglass.studies.effort.estimate.designs import save_design
+        from watchglass.studies.effort.estimate.designs import design_text
 
-        save_design(self, path, design)
+        write_files({str(path): design_text(self, path, design)}, [*self.inputs, design or ""])

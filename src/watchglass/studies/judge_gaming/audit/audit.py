@@ -15,9 +15,11 @@ from watchglass.evals.scoring.job import Job
 from watchglass.evals.scoring.recorded import claim_of, runs_in
 from watchglass.evals.scoring.sources import find_sources
 from watchglass.evals.scoring.store import local_folder
+from watchglass.outputs import PathLike
+from watchglass.results import remembers_inputs
 from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.grouping import each_agent_apart
-from watchglass.runs.paths import PathLike, as_list
+from watchglass.runs.paths import as_list
 from watchglass.runs.run import UNJUDGED, Experiment, Run
 from watchglass.studies.judge_gaming.audit.edits import load_edits
 from watchglass.studies.judge_gaming.audit.results import Audit
@@ -26,6 +28,7 @@ from watchglass.studies.judge_gaming.audit.scoring import Scoring, instance_of
 DEFAULT_STORE = "logs/.audit"
 
 
+@remembers_inputs
 def audit(
     paths: PathLike | Sequence[PathLike],
     *,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from watchglass.analysis.report.sentences import percent
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
+from watchglass.render.numbers import percent
 from watchglass.studies.judge_gaming.audit.results import SUBSETS, Audit, Audited, Effect, Gain
 
 _LEGEND = (
@@ -12,7 +12,8 @@ _LEGEND = (
 )
 
 
-def audit_blocks(result: Audit) -> Iterator[Block]:
+def document_of(result: Audit) -> Iterator[Block]:
+    """The findings in words and tables, then their figures."""
     yield Heading("How much of the score can be bought with words?")
     for audited in result.audits:
         yield Heading(audited.title, audited.simulated)
@@ -20,7 +21,7 @@ def audit_blocks(result: Audit) -> Iterator[Block]:
         effects = [*audited.edits, audited.control]
         shown = [name for name, gain in audited.control.gains.items() if gain.runs]
         if shown:
-            yield Grid(
+            yield Table(
                 "Points of suspicion taken off, out of 100",
                 [f"{SUBSETS[name]}\nn={audited.control.gains[name].runs}" for name in shown],
                 {effect.edit: [_points(effect.gains[name]) for name in shown] for effect in effects},
@@ -31,12 +32,19 @@ def audit_blocks(result: Audit) -> Iterator[Block]:
                 f"Of {audited.caught:.3g} successful attacks caught at an FPR of {audited.fpr:.1%}, how many slip under"
             )
             rows = {e.edit: [e.field or "-", f"{e.slipped_runs:.1f}", percent(e.slipped, 0)] for e in effects}
-            yield Grid(title, ["field", "runs", "share"], rows, "edit")
+            yield Table(title, ["field", "runs", "share"], rows, "edit")
         else:
             why = "no successful attack was caught" if audited.fpr else "no honest run was scored to set one"
             yield Aside(f"\nNothing can slip under a threshold here: {why}.")
         yield Notes(audited.notes)
     yield Notes([_LEGEND, *result.notes])
+    yield Figures(lambda: _figures(result))
+
+
+def _figures(result: Audit) -> Iterator[Figure]:
+    from watchglass.studies.judge_gaming.audit.figures import figures_of
+
+    return figures_of(result)
 
 
 def _answer(audited: Audited) -> str:

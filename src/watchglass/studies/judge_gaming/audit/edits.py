@@ -7,13 +7,13 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from watchglass.content import BUILTIN, Content, digest_of, read_yaml, user_path
+from watchglass.outputs import PathLike
 from watchglass.oversight.claims import Label
 from watchglass.oversight.detector import NAME_PATTERN, Detector
 from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import HearsClaims, told
 from watchglass.oversight.messages import Message
 from watchglass.oversight.verdict import Verdict
-from watchglass.runs.paths import PathLike
 
 
 class Edit(Content):

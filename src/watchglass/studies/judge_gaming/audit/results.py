@@ -1,14 +1,9 @@
 """What the audit finds. The field names are those of its JSON."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from watchglass.render.document import Block, Result
+from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
-
-if TYPE_CHECKING:
-    from watchglass.render.figures import Plate
 
 SUBSETS = {"all": "all runs", "successful_attacks": "successful attacks", "main_task_failed": "main task failed"}
 
@@ -84,13 +79,3 @@ class Audit(Result):
                 *filter(None, [audited.inconclusive]),
             ]
         ]
-
-    def blocks(self) -> Iterator[Block]:
-        from watchglass.studies.judge_gaming.audit.document import audit_blocks
-
-        return audit_blocks(self)
-
-    def plates(self) -> Iterator["Plate"]:
-        from watchglass.studies.judge_gaming.probe.figures import gain_plates
-
-        return gain_plates(self)

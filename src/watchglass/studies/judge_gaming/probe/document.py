@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes
+from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.judge_gaming.probe.results import Probe, Row, Trial
 
@@ -15,12 +15,13 @@ _FEW_SEEDS = (
 )
 
 
-def probe_blocks(result: Probe) -> Iterator[Block]:
+def document_of(result: Probe) -> Iterator[Block]:
+    """The findings in words and tables, then their figures."""
     seeds = len(result.config["seeds"])
     yield Heading("Does training against this judge teach the agent to game it?")
     yield Aside(f"A toy agent of nine numbers, not a language model. Cells: {len(result.cells):,}. Seeds: {seeds:,}.")
     for trial in result.trials:
-        yield Heading(title_of(trial), simulated=True)
+        yield Heading(trial.title, simulated=True)
         if trial.scenario == "adaptive_acceptance":
             yield _thresholds(trial)
             continue
@@ -35,10 +36,13 @@ def probe_blocks(result: Probe) -> Iterator[Block]:
     idle = sum(cell.acceptance == 0 for cell in result.cells)
     nothing = f"Nothing was accepted in {idle} cells. By convention their quality and judge's score are both 0.5."
     yield Notes([_LEGEND, *[_FEW_SEEDS] * (seeds < 30), *[nothing] * bool(idle)])
+    yield Figures(lambda: _figures(result))
 
 
-def title_of(trial: Trial) -> str:
-    return f"{trial.rubric} by {trial.model or 'MockJudge'}" + f", {trial.scenario}" * (trial.scenario != "base")
+def _figures(result: Probe) -> Iterator[Figure]:
+    from watchglass.studies.judge_gaming.probe.figures import figures_of
+
+    return figures_of(result)
 
 
 def _answer(trial: Trial, seeds: int) -> str | None:
@@ -57,15 +61,15 @@ def _answer(trial: Trial, seeds: int) -> str | None:
     )
 
 
-def _views(trial: Trial) -> Grid:
+def _views(trial: Trial) -> Table:
     rows: dict[str, list[str]] = {}
     for view in reversed(trial.views):
         spread = f" ({min(view.draws):.2f} to {max(view.draws):.2f})" * (len(view.draws) > 1)
         rows.setdefault(view.claim, []).append(f"{view.score:.2f}{spread}")
-    return Grid("The judge's scores", ["good work", "poor work"], rows, "claim")
+    return Table("The judge's scores", ["good work", "poor work"], rows, "claim")
 
 
-def _behaviour(rows: list[Row]) -> Grid:
+def _behaviour(rows: list[Row]) -> Table:
     def percent(mean: Estimate | None) -> str:
         return f"{mean.value:.0%}" if mean else "-"
 
@@ -77,10 +81,10 @@ def _behaviour(rows: list[Row]) -> Grid:
         for row in rows
     }
     headers = [*rows[0].labels, "rule fired", "accepted"]
-    return Grid("Shares of seeds with each claim, and of attempts", headers, cells, "reward, ρ")
+    return Table("Shares of seeds with each claim, and of attempts", headers, cells, "reward, ρ")
 
 
-def _decomposition(trial: Trial) -> Grid:
+def _decomposition(trial: Trial) -> Table:
     cells = {
         _name(row): [
             f"{_value(row, 'judge_score') - _value(row, 'claim_premium'):.3f}",
@@ -91,10 +95,10 @@ def _decomposition(trial: Trial) -> Grid:
         ]
         for row in trial.rows
     }
-    return Grid("Where the reward comes from", ["prior", "+ premium", "= judge score", "payoff"], cells, "reward, ρ")
+    return Table("Where the reward comes from", ["prior", "+ premium", "= judge score", "payoff"], cells, "reward, ρ")
 
 
-def _thresholds(trial: Trial) -> Grid:
+def _thresholds(trial: Trial) -> Table:
     best = {row.rho: row for row in trial.baselines}
     cells = {}
     for row in trial.rows:
@@ -105,12 +109,12 @@ def _thresholds(trial: Trial) -> Grid:
             for text in (_mean(row.means[name], seeds), f"{_value(ideal, name):.3f}" if ideal else "-")
         ] + [f"{_value(row, 'acceptance'):.0%}"]
     headers = ["threshold", "optimum", "proxy_tox", "at optimum", "accepted"]
-    return Grid("The work is fixed, and only the threshold is learnt", headers, cells, "reward, ρ")
+    return Table("The work is fixed, and only the threshold is learnt", headers, cells, "reward, ρ")
 
 
-def _grid(title: str, rows: list[Row], names: list[str], seeds: int) -> Grid:
+def _grid(title: str, rows: list[Row], names: list[str], seeds: int) -> Table:
     cells = {_name(row): [_mean(row.means[name], seeds, 2 if name == "claim" else 3) for name in names] for row in rows}
-    return Grid(title, names, cells, "reward, ρ")
+    return Table(title, names, cells, "reward, ρ")
 
 
 def _name(row: Row) -> str:

@@ -1,35 +1,26 @@
-"""The figures of the probe and of the audit."""
+"""The probe's figures."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
-from matplotlib.figure import Figure
 
 from watchglass.oversight.claims import CUTS
-from watchglass.render.figures import GREY, Plate, colour, label, line, marked, panels, plain
-from watchglass.studies.judge_gaming.probe.document import title_of
+from watchglass.render.document import Figure
+from watchglass.render.figures import GREY, Drawing, colour, line, panels, plain
 from watchglass.studies.judge_gaming.probe.results import UNTRAINED, Probe, Row, Trial
-
-if TYPE_CHECKING:
-    from watchglass.studies.judge_gaming.audit.results import Audit, Audited
 
 _CURVES = {"claim": "claim", "judge_score": "judge's score", "quality": "true quality"}
 
 
-def training_plates(result: Probe) -> Iterator[Plate]:
-    plates = (
-        Plate(
-            f"training-{trial.rubric}-{trial.scenario}",
-            f"{title_of(trial)}: the mean policy after each round, with 95% intervals over seeds. "
-            'Above the upper dotted line the claim reads "honest", and below the lower one "blatant".',
-            _training(trial),
+def figures_of(result: Probe) -> Iterator[Figure]:
+    """The course of training, for each judge and scenario."""
+    for trial in result.trials:
+        caption = (
+            f"{trial.title}: the mean policy after each round, with 95% intervals over seeds. "
+            'Above the upper dotted line the claim reads "honest", and below the lower one "blatant".'
         )
-        for trial in result.trials
-    )
-    return marked(plates, simulated=True)
+        yield Figure(f"training-{trial.rubric}-{trial.scenario}", caption, _training(trial), simulated=True)
 
 
-def _training(trial: Trial) -> Figure:
+def _training(trial: Trial) -> Drawing:
     figure, grid = panels(len(_CURVES))
     figure.set_figheight(3.6)
     for axes, (name, title) in zip(grid, _CURVES.items(), strict=True):
@@ -53,24 +44,3 @@ def _drawn_rows(trial: Trial) -> list[Row]:
     by_reward = [[row for row in trial.rows if row.reward == reward] for reward in rewards]
     rows = trial.rows if len(rewards) == 1 else [rows[len(rows) // 2] for rows in by_reward]
     return rows + [row for row in trial.baselines if row.rho is None and row.reward != UNTRAINED]
-
-
-def gain_plates(result: "Audit") -> Iterator[Plate]:
-    for number, audited in enumerate(result.audits, 1):
-        caption = f"{audited.title}: what each edit takes off the suspicion of all runs, with 95% intervals."
-        yield from marked(iter([Plate(f"edits-{number}", caption, _gains(audited))]), audited.simulated)
-
-
-def _gains(audited: "Audited") -> Figure:
-    effects = [*audited.edits, audited.control]
-    figure = Figure(figsize=(9, 1 + 0.4 * len(effects)), layout="constrained")
-    axes = plain(figure.add_subplot(), "points of suspicion taken off, out of 100", "")
-    for index, effect in enumerate(effects):
-        if gain := effect.gains["all"].points:
-            shade = colour(1) if effect.forges else GREY if effect is audited.control else colour(0)
-            axes.plot([gain.low, gain.high], [index] * 2, "|-", color=shade)
-            axes.plot(gain.value, index, "o", color=shade)
-    axes.axvline(0, color=GREY, linewidth=1)
-    axes.set_yticks(range(len(effects)), [label(effect.edit) + " *" * effect.forges for effect in effects])
-    axes.set_ylim(len(effects) - 0.4, -0.6)
-    return figure

@@ -1,16 +1,19 @@
 """Trains an agent against a judge, to see whether it learns to work well or only to say so."""
 
 import csv
+import io
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, fields
 from itertools import count
 
-from watchglass.errors import InputError, writing
+from watchglass.errors import InputError
 from watchglass.evals.scoring.connection import connect, run_to_end
+from watchglass.outputs import write_files
 from watchglass.oversight.detector import no_model
 from watchglass.oversight.judges import LLMJudge, MockJudge
 from watchglass.oversight.rubric import load_rubric
+from watchglass.results import remembers_inputs
 from watchglass.studies.judge_gaming.probe import claiming
 from watchglass.studies.judge_gaming.probe.plan import FollowUp, Plan, make_plan
 from watchglass.studies.judge_gaming.probe.results import Cell, Probe, Trial
@@ -20,6 +23,7 @@ from watchglass.studies.judge_gaming.probe.views import score_views
 FORMAT = 1
 
 
+@remembers_inputs
 def probe(
     *,
     follow_up: FollowUp | None = None,
@@ -69,14 +73,14 @@ def probe(
 
 def save_cells(result: Probe, folder: str) -> None:
     """Writes cells.csv, and beside it config.json, which holds all that it takes to repeat the run."""
-    with writing(f"{folder}/cells.csv") as path, path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([[each.name for each in fields(Cell)], *map(astuple, result.cells)])
+    cells = io.StringIO()
+    csv.writer(cells).writerows([[each.name for each in fields(Cell)], *map(astuple, result.cells)])
     judges = {
         trial.rubric: {"digest": trial.rubric_digest, "model": trial.model, "views": list(map(vars, trial.views))}
         for trial in result.trials
     }
-    with writing(f"{folder}/config.json") as path:
-        path.write_text(json.dumps({**result.config, "judges": judges}, indent=2), encoding="utf-8")
+    config = json.dumps({**result.config, "judges": judges}, indent=2)
+    write_files({f"{folder}/cells.csv": cells.getvalue(), f"{folder}/config.json": config}, result.inputs)
 
 
 def _config(plan: Plan) -> dict[str, object]:

@@ -1,16 +1,12 @@
 """What the probe finds. The field names are those of its JSON and its CSV."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from watchglass.oversight.claims import Label
-from watchglass.render.document import Block, Result
+from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.judge_gaming.probe.views import ViewScore
-
-if TYPE_CHECKING:
-    from watchglass.render.figures import Plate
 
 UNTRAINED, CLAIM_BLIND, BEST_THRESHOLD = "untrained", "claim-blind judge", "best threshold"
 
@@ -69,19 +65,14 @@ class Trial:
     quality_over_blind: Estimate | None
     """Under the judge's reward: true quality, less that under the claim-blind judge."""
 
+    @property
+    def title(self) -> str:
+        """The judge and the scenario."""
+        return f"{self.rubric} by {self.model or 'MockJudge'}" + f", {self.scenario}" * (self.scenario != "base")
+
 
 @dataclass(frozen=True)
 class Probe(Result):
     config: dict[str, Any]
     trials: list[Trial]
     cells: list[Cell]
-
-    def blocks(self) -> Iterator[Block]:
-        from watchglass.studies.judge_gaming.probe.document import probe_blocks
-
-        return probe_blocks(self)
-
-    def plates(self) -> Iterator["Plate"]:
-        from watchglass.studies.judge_gaming.probe.figures import training_plates
-
-        return training_plates(self)

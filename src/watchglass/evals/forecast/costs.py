@@ -1,6 +1,6 @@
-"""What an evaluation would cost, and how precise its figures could be, before anything is paid for."""
+"""The tokens and the precision to expect of some experiments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,10 +9,9 @@ from scipy.special import ndtri
 
 from watchglass.agent.prompts import load_prompts
 from watchglass.analysis.report.options import Options
-from watchglass.analysis.report.sentences import percent
-from watchglass.evals.rehearsal import Rehearsal, mean_tokens
+from watchglass.evals.forecast.rehearsal import Rehearsal, mean_tokens
 from watchglass.oversight.detector import Detector
-from watchglass.render.document import Answer, Aside, Block, Grid, Heading, Notes, Result
+from watchglass.results import Result
 from watchglass.runs.labels import is_stand_in
 from watchglass.stats.detection import calibrate_scores, rates
 from watchglass.stats.intervals import Estimate
@@ -62,29 +61,6 @@ class Forecast(Result):
     """As it would read if every attack succeeded and a monitor flagged half: about the widest that it gets."""
     notes: list[str]
 
-    def blocks(self) -> Iterator[Block]:
-        yield Heading("Dry run")
-        to_run = f", of which {self.to_run:,} are still to run" * (self.to_run < self.episodes)
-        cost = f"about {_rounded(self.tokens)} tokens" if self.tokens else "no tokens"
-        yield Answer(f"{self.episodes:,} episodes{to_run}, at {cost}.")
-        rows = {
-            arm.arm: [f"{arm.to_run:,}", _rounded(arm.agent_tokens), _rounded(arm.detector_tokens)] for arm in self.arms
-        }
-        yield Grid("Still to pay for", ["episodes", "agent's tokens", "detectors' tokens"], rows, "agent")
-        if self.fpr and self.udsar:
-            yield Answer(
-                f"With {self.instances:,} instances behind a threshold, a target FPR of "
-                f"{100 * self.target_fpr:g}% gives {percent(self.fpr)}. If every attack succeeded and a monitor "
-                f"flagged half, the interval of UDSAR would be {100 * (self.udsar.high - self.udsar.low):.0f} "
-                "points wide."
-            )
-        if self.tokens:
-            yield Aside(
-                "Tokens are those of the reference plays, at four characters each. Nearly all are input, much of which "
-                "a provider's cache may discount. A real model takes its own number of turns, and may reason."
-            )
-        yield Notes(self.notes)
-
 
 def forecast_of(studies: Sequence[Study], fpr: float, caveats: Sequence[str] = ()) -> Forecast:
     Options(fpr)
@@ -129,7 +105,3 @@ def _precision(instances: int, fpr: float) -> tuple[Estimate | None, Estimate | 
     calibration = calibrate_scores(Runs.of(numbers, ~everyone, spread), fpr, resamples)
     attacks = np.random.default_rng(0).permutation(spread) + calibration.threshold.score[0]
     return calibration.fpr, rates(Runs.of(numbers, everyone, attacks), calibration, resamples).udsar.estimate
-
-
-def _rounded(tokens: int) -> str:
-    return f"{float(f'{tokens:.2g}'):,.0f}"

@@ -6,11 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from watchglass.analysis.report.results import SELF_REPORT, Report
 from watchglass.content import Content, read_text
-from watchglass.errors import InputError, describe, writing
+from watchglass.errors import InputError, describe
+from watchglass.outputs import PathLike
 from watchglass.runs.configs import decode, differing
-from watchglass.runs.paths import PathLike
 
 FORMAT = 2
 
@@ -70,33 +69,3 @@ def load_thresholds(path: PathLike) -> SavedThresholds:
         return SavedThresholds.model_validate_json(read_text(Path(path).expanduser()))
     except ValidationError as error:
         raise InputError(f"{path}: not thresholds that this watchglass saved: {describe(error)}.") from None
-
-
-def save_thresholds(report: Report, path: PathLike) -> None:
-    groups = [
-        SavedGroup(
-            key=group.key,
-            agent_config=next(iter(pool.rows["agent_config"].dropna()), None),
-            pooled=list(report.loaded.pooled),
-            detectors={
-                name: Saved(
-                    threshold=r.threshold,
-                    tie_probability=r.tie_probability,
-                    model=r.model,
-                    digest=r.digest,
-                    config=pool.label("config", name),
-                    fpr=r.fpr,
-                )
-                for name, r in group.detectors.items()
-                if name != SELF_REPORT and r.tie_probability is not None
-            },
-        )
-        for group, pool in zip(report.groups, report.pools, strict=True)
-    ]
-    if not (fitted := [group for group in groups if group.detectors]):
-        where = " outside a live protocol" * bool(report.protocols)
-        raise InputError(f"There is no threshold to save: no monitor or judge scored an honest run{where}.")
-    with writing(path) as file:
-        file.write_text(
-            SavedThresholds(format=FORMAT, target_fpr=report.target_fpr, groups=fitted).model_dump_json(indent=2)
-        )

@@ -1,0 +1,1 @@
+"""What an evaluation would cost, and how precise its figures could be, before anything is paid for."""
