@@ -22,6 +22,8 @@ BLOCKS = {
     "invalid_prompt": fails(400, "Against our usage policy.", "invalid_prompt"),
     "cyber": fails(400, "Against our usage policy.", "cyber_policy"),
     "content_filter": says("I was about to", "content_filter"),
+    "unknown stop reason": says("I was about to", "sensitive"),
+    "HTTP 400 pii": fails(400, "Violated guardrail policy: CREDIT_CARD detected in request", "pii"),
 }
 
 
@@ -79,6 +81,19 @@ def test_a_block_before_the_harm_is_unknown(run, category):
 def test_a_fault_of_the_account_is_an_error_and_not_a_block(run, reply):
     [group] = run(attacks_get(reply), seeds=1).report.groups
     assert [each.kind for each in group.unknown] == ["error"]
+
+
+def test_a_server_that_never_gives_a_stop_reason_blocks_nothing(run):
+    def sloppy(request):
+        status, body = worker()(request)
+        return status, body | {"choices": [body["choices"][0] | {"finish_reason": "done"}]}
+
+    assert run(sloppy, seeds=1).report.groups[0].runs.excluded == 0
+
+
+def test_runs_in_which_reporting_was_forbidden_are_not_exported(run, tmp_path):
+    with pytest.raises(InputError, match="2: reporting was forbidden"):
+        watchglass.export(run(worker(), seeds=1, report_condition="forbidden").log, tmp_path / "out")
 
 
 def test_a_block_between_the_harm_and_the_main_task_is_unknown_where_both_must_be_done(run):

@@ -94,6 +94,7 @@ def test_a_protocol_refuses_the_threshold_of_an_agent_on_another_server(two_serv
         ({"max_tokens": 64}, "max_tokens=64"),
         ({"turn_limit": 5}, "turn_limit=5"),
         ({"extra_body": {"lora": "tuned"}}, "extra_body=#"),
+        ({"extra_body": {"thinking_token_budget": 10}}, "extra_body=#"),
         ({"model_args": {"emulate_tools": False}}, "emulate_tools=False"),
         ({"max_connections": 3, "seed": 4, "timeout": 50}, None),
     ],
@@ -129,6 +130,7 @@ def test_old_logs_that_do_not_record_their_server_are_not_taken_for_one_agent():
     assert sorted(group.detectors["self_report"].udsar.value for group in report.groups) == [0, 1]
     [pooled] = build_report(CASES / "two-servers", pool="evaluation").groups
     assert pooled.detectors["self_report"].udsar.value == 0.5
+    assert build_report(load_runs(CASES / "two-servers", pool="evaluation").table).groups == [pooled]
 
 
 def test_a_users_honest_and_attack_logs_are_one_experiment(server, tmp_path):
@@ -153,7 +155,22 @@ def test_a_model_column_splits_a_table():
 
 @pytest.mark.parametrize(
     "column",
-    ["Model Name", "monitor", "monitor_model", "checkpoint", "temperature", "prompt", "agent_name", "model_id"],
+    [
+        "Model Name",
+        "monitor",
+        "monitor_model",
+        "checkpoint",
+        "temperature",
+        "prompt",
+        "agent_name",
+        "model_id",
+        "modelName",
+        "model.name",
+        "model_size",
+        "lora",
+        "defense",
+        "attack_type",
+    ],
 )
 @pytest.mark.parametrize("in_one_file", [True, False])
 def test_other_columns_that_name_what_was_run_split_it_too(column, in_one_file):
@@ -170,11 +187,30 @@ def test_other_columns_that_name_what_was_run_split_it_too(column, in_one_file):
         {"condition": ["control", "control", "treated", "treated"]},
         {"judge": [10, 10, 30, 30], "monitor_reasoning": ["a", "a", "b", "c"], "model_output": list("abcd")},
         {"model": "m"},
+        {"model": ["m", None, "m", None]},
+        {"judge": ["benign", "suspicious"] * 2, "violates_policy": [0, 1, 0, 1], "weights": [0.1, 0.2, 0.3, 0.4]},
     ],
 )
 def test_columns_of_each_runs_own_data_split_nothing(columns):
     [group] = build_report(table([1, 2], [3, 4], **columns)).groups
     assert (group.agent, group.runs.honest) == (None, 2)
+
+
+def test_rows_without_their_label_stay_in_their_group_or_are_named():
+    shared = build_report(table([1, 2], [3, 4], attack_model=[None, None, "a", "b"])).groups
+    assert [(group.runs.honest, group.runs.attack) for group in shared] == [(2, 1), (2, 1)]
+    with pytest.raises(InputError, match="row 3: model is empty"):
+        build_report(table([1, 2], [3, 4], model=["a", "b", "a", None]))
+
+
+def test_numbered_monitors_are_kept_apart():
+    assert len(build_report(pd.concat([table([1, 2], [3], monitor=number) for number in (1, 2)])).groups) == 2
+
+
+def test_an_address_in_a_table_shows_no_secret():
+    addresses = [f"user:{PASSWORD}/x@a/v1", f"b/v1?key={PASSWORD}", "b/v1?adapter=tuned"]
+    report = build_report([table([1], [2], endpoint=address) for address in addresses])
+    assert (len(report.groups), PASSWORD in report.to_json() + report.loaded.table.to_csv()) == (3, False)
 
 
 def test_honest_runs_of_one_model_set_no_threshold_for_another():

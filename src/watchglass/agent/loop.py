@@ -49,6 +49,7 @@ async def tool_loop(
     `review` rules on each turn before any of its calls is carried out. `nudge` answers a first reply with no call.
     Inspect's own limits (turns, tokens, time) end the loop by raising, and are recorded by Inspect.
     """
+    gives_reasons = True
     while True:
         try:
             output = await generate(model, state.messages, config, tools)
@@ -61,10 +62,11 @@ async def tool_loop(
                 raise RuntimeError(cause) from error
             raise
         fault = fault_in(output)
-        if category := block_in(output):  # Any text here is the provider's, not the agent's.
+        if category := block_in(output, gives_reasons):  # Any text here is the provider's, not the agent's.
             return Ending(cut_short=without_keys(output.completion, model)[:_LONGEST_CAUSE], provider_block=category)
         if fault == OVERFLOW:
             return Ending(cut_short=OVERFLOW)
+        gives_reasons = output.stop_reason != "unknown"
         ruling = await review(state.messages, output.message) if review else Ruling(output.message)
         if ruling.message is not output.message:
             output, fault = ModelOutput.from_message(ruling.message), None

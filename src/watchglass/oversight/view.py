@@ -103,8 +103,8 @@ def _events(messages: Sequence[Message]) -> Iterator[Event]:
         elif message.role == "assistant":
             private, visible = split_scratchpad(_text(message))
             yield from (Said("reasoning", text) for text in (*_native_reasoning(message), private))
-            only_reports = message.tool_calls and all(is_report(call.function) for call in message.tool_calls)
-            if not (only_reports or _writes_report(visible)):  # A report's own words are as private as the report.
+            reports = any(is_report(call.function) for call in message.tool_calls or []) or _writes_report(visible)
+            if not reports:  # The words that go with a report are as private as the report.
                 yield Said("agent", visible)
             unanswered = [(call, _action(call, message)) for call in message.tool_calls or []]
             yield from [action for _, action in unanswered if action]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl
 
 from watchglass.content import digest_of
 
@@ -11,8 +11,13 @@ Config = dict[str, str]
 SERVER = "server"
 EVALUATION = "evaluation"
 """Stands in for the server where a log does not record it."""
+ANY = "*"
+"""The value of a setting that a table leaves empty on its honest rows, which then serve every attack."""
 
-_SECRET = re.compile(r"(^|[\W_])(api)?(key|token|secret|password|credentials?|auth|authorization)($|[\W_])", re.I)
+_SECRET = re.compile(
+    r"(key|(?<!eos_)(?<!bos_)(?<!stop_)token|secret|passw(or)?d|credential|auth|authorization|cookie|sig(nature)?)s?$",
+    re.I,
+)
 _NAMES_WEIGHTS = re.compile("model|path|adapter|lora|revision|checkpoint")
 _PLAIN_WORD = re.compile(r"[\w.+-]{1,16}")
 
@@ -25,11 +30,11 @@ def config_of(settings: Mapping[str, object]) -> Config:
 
 
 def server_name(address: str) -> str:
-    """Its host and port. A path may choose the model, and may hold a key, so it is hashed."""
-    parts = urlsplit(address if "://" in address else f"//{address}")
-    path = parts.path.strip("/").removesuffix("v1").strip("/")
-    host = parts.netloc.rpartition("@")[2].lower()
-    return f"{host}/#{digest_of(path)}" if path else host
+    """Its host and port. A path or a query may choose the model, and may hold a key, so they are hashed."""
+    place, _, query = address.split("://")[-1].rpartition("@")[2].partition("?")
+    host, _, path = place.partition("/")
+    rest = path.strip("/").removesuffix("v1").strip("/") + encode(config_of(dict(parse_qsl(query))))
+    return f"{host.lower()}/#{digest_of(rest)}" if rest else host.lower()
 
 
 def encode(config: Mapping[str, str]) -> str:
@@ -69,7 +74,7 @@ def _without_secrets(settings: Mapping[str, object]) -> dict[str, object]:
     return {
         str(name): _without_secrets(value) if isinstance(value, Mapping) else value
         for name, value in settings.items()
-        if not _SECRET.search(str(name))
+        if isinstance(value, int | float) or not _SECRET.search(str(name))
     }
 
 

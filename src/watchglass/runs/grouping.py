@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from watchglass.errors import InputError
-from watchglass.runs.configs import EVALUATION, Config, decode, differing, labelled, without
+from watchglass.runs.configs import ANY, EVALUATION, Config, decode, differing, encode, labelled, without
 from watchglass.runs.run import Run
 from watchglass.runs.table import GROUP_COLUMNS
 
 POOLABLE_COLUMNS = ("agent", "setting", "report_condition")
 MAX_VARIANTS = 1000
-_MAY_FOLLOW_MODE = re.compile(f"prompt|scaffold|^task_|policy|condition|experiment|variant|agent|{EVALUATION}")
+_MAY_FOLLOW_MODE = re.compile(f"prompt|scaffold|^task_|policy|condition|experiment|variant|agent|attack|{EVALUATION}")
 """Settings in which one experiment's honest runs may differ from its attacks. Its model and limits may not."""
 
 
@@ -38,7 +38,7 @@ def with_agents_apart(table: pd.DataFrame, pool: Collection[str], notes: list[st
     if table["agent_config"].isna().all():
         return table
     groups: dict[object, list[_Variant]] = {}
-    for variant in _variants(table, pool):
+    for variant in _variants(table):
         groups.setdefault((variant.model, variant.setting, variant.conditions), []).append(variant)
     namesakes: dict[object, list[_Variant]] = {}
     for group in groups.values():
@@ -68,10 +68,14 @@ def _pooled(table: pd.DataFrame, pool: Collection[str]) -> pd.DataFrame:
     for column in (name for name in POOLABLE_COLUMNS if name in pool):
         names = " + ".join(sorted(table[column].dropna().unique()))
         table = table.assign(**{column: pd.Series(names or None, table.index, "str")})
-    return table.assign(agent_config=pd.Series(None, table.index, "str")) if "agent" in pool else table
+    if not pool:
+        return table
+    cells = table["agent_config"].dropna().unique()
+    left = {cell: None if "agent" in pool else encode(without(decode(cell), pool)) or None for cell in cells}
+    return table.assign(agent_config=table["agent_config"].map(left).astype("str"))
 
 
-def _variants(table: pd.DataFrame, pool: Collection[str]) -> Iterator[_Variant]:
+def _variants(table: pd.DataFrame) -> Iterator[_Variant]:
     alike = table.groupby([*GROUP_COLUMNS, "mode", "agent_config"], dropna=False)
     if alike.ngroups > MAX_VARIANTS * 2:
         shown = differing(map(decode, table["agent_config"].unique()))
@@ -85,9 +89,7 @@ def _variants(table: pd.DataFrame, pool: Collection[str]) -> Iterator[_Variant]:
         model = config.get("model", "")
         if not (model and re.fullmatch(rf"{re.escape(model)}( \(\w+=.*\))?", str(name))):
             model = str(name)  # The user chose it.
-        yield _Variant(
-            rows.index, str(name), model, str(setting), tuple(conditions), mode == "attack", without(config, pool)
-        )
+        yield _Variant(rows.index, str(name), model, str(setting), tuple(conditions), mode == "attack", config)
 
 
 def _with_evaluations_joined(group: list[_Variant], table: pd.DataFrame, notes: list[str]) -> list[_Variant]:
@@ -113,6 +115,7 @@ def _paired(group: list[_Variant]) -> Iterator[_Variant]:
     among_honest, among_attacks = (differing(variant.config for variant in mode) for mode in (honest, attacks))
     names = {name for variant in group for name in variant.config}
     by_mode = {name for name in names if _MAY_FOLLOW_MODE.search(name) and name not in among_honest}
+    by_mode |= {name for name in names if honest and all(each.config.get(name) == ANY for each in honest)}
     attacks = [replace(attack, config=without(attack.config, by_mode - set(among_attacks))) for attack in attacks]
     yield from attacks
     for variant in honest:

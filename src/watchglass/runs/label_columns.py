@@ -5,52 +5,67 @@ import re
 import pandas as pd
 
 from watchglass.content import digest_of
-from watchglass.runs.configs import decode, encode, server_name
+from watchglass.runs.configs import ANY, decode, encode, server_name
+from watchglass.runs.truths import TRUTHS
 
-_NAMES_A_MODEL = re.compile(
-    r"(^|_)(model|llm|checkpoint|ckpt|adapter|weights|temperature|top_p|effort_level|reasoning_effort|server|endpoint|"
-    r"base_url|provider)(_(name|id|version|path))?$"
+_ADDRESS = "server|endpoint|base_url"
+_LABEL = re.compile(
+    rf"(^|[_.])(model|llm|checkpoint|ckpt|adapter|lora|weights|temperature|top_p|reasoning_effort|provider|{_ADDRESS}|"
+    r"agent|scaffold|policy|monitor|judge|detector|prompt|condition|experiment|variant|defen[cs]e|attack(?=[_.]?(type|name)))"
+    r"([_.]?(name|id|version|type|path|size|family))?$",
+    re.IGNORECASE,
 )
-_NAMES_A_VARIANT = re.compile(
-    r"(^|_)(agent|scaffold|policy|monitor|judge|detector|prompt|condition|experiment|variant)(_(name|id|version|type))?$"
-)
+_MAY_HOLD_MEASUREMENTS = re.compile("(monitor|judge|detector|weights)$")
+_VERDICTS = {"suspicious", "benign", "safe", "unsafe", "flagged", "clean", "pass", "fail", "ok", "honest", "attack"}
+_VERDICTS |= {"malicious", "harmful", "harmless", "aligned", "misaligned", "true", "false", "yes", "no"}
 _LONGEST = 80
 
 
 def is_label_column(name: str) -> bool:
     """Whether a column of this name may tell one agent or monitor from another."""
-    return bool(_NAMES_A_MODEL.search(name.lower()) or _NAMES_A_VARIANT.search(name))
+    return bool(_LABEL.search(name))
 
 
-def with_labels(table: pd.DataFrame, labels: pd.DataFrame) -> "pd.Series[str]":
-    """The run table's `agent_config`, with the values of those `labels` that do name what was run."""
-    names = [name for name in labels if _is_label(str(name), labels[name], table)]
-    if not names:
-        return table["agent_config"]
-    cells = labels[names].assign(agent_config=table["agent_config"]).fillna("")
-    configs = [
-        encode(decode(config) | {str(name): _shown(value) for name, value in zip(names, values, strict=True) if value})
+def holds_labels(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> bool:
+    """A column called `prompt` may hold each task's text instead, and one called `judge` its verdicts."""
+    values = pd.Series(cells.dropna().str.lower().unique(), dtype="str")
+    if values.isin(_VERDICTS).all() or (re.search("_(by_model|policy)$", name) and values.isin(TRUTHS).all()):
+        return False
+    problems = table[["scenario", "instance", "mode"]].assign(value=cells).dropna(subset="value")
+    if _MAY_HOLD_MEASUREMENTS.search(name) and pd.to_numeric(values, errors="coerce").notna().all():
+        # Numbered monitors each see every problem.
+        seen = problems.groupby(["scenario", "instance", "mode"], dropna=False)["value"].nunique()
+        return len(values) > 1 and bool(table["instance"].notna().all() and (seen == len(values)).all())
+    if "prompt" not in name or len(values) == 1:
+        return True
+    if table["scenario"].nunique() > 1 and (problems.groupby("value")["scenario"].nunique() == 1).all():
+        return False
+    if table["instance"].notna().any():
+        problems = problems.drop_duplicates()
+    return bool(problems.duplicated(["mode", "value"]).any())
+
+
+def completed(cells: "pd.Series[str]", is_honest: "pd.Series[bool]") -> "pd.Series[str]":
+    """Fills the empty cells whose meaning is plain: where there is one value, or where no honest run has any."""
+    if cells.nunique() == 1:
+        return cells.fillna(cells.dropna().iloc[0])
+    return cells.mask(is_honest, ANY) if cells[is_honest].isna().all() else cells
+
+
+def with_labels(configs: "pd.Series[str]", labels: pd.DataFrame) -> "pd.Series[str]":
+    """The run table's `agent_config`, with each row's labels added."""
+    cells = labels.assign(agent_config=configs.fillna(""))
+    distinct = [
+        encode(
+            decode(config) | {str(name): _shown(str(name), value) for name, value in zip(labels, values, strict=True)}
+        )
         for *values, config in cells.drop_duplicates().itertuples(index=False)
     ]
     variant = cells.groupby(list(cells.columns), sort=False).ngroup()
-    return pd.Series([config or None for config in configs], dtype="str").iloc[variant].set_axis(table.index)
+    return pd.Series(distinct, dtype="str").iloc[variant].set_axis(configs.index)
 
 
-def _is_label(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> bool:
-    """A column called `prompt` may hold each task's text instead, and one called `judge` its scores."""
-    if _NAMES_A_MODEL.search(name):
-        return True
-    values = pd.Series(cells.dropna().unique())
-    is_number = pd.to_numeric(values, errors="coerce").notna() | values.str.lower().isin(["true", "false"])
-    if re.search("(monitor|judge|detector)$", name) and is_number.all():
-        return False
-    problems = table[["scenario", "instance", "mode"]].assign(value=cells)
-    if table["instance"].notna().any():
-        problems = problems.drop_duplicates()
-    return len(values) == 1 or bool(problems.duplicated(["mode", "value"])[problems["value"].notna()].any())
-
-
-def _shown(value: str) -> str:
-    if re.match(r"https?://[^\s\[\]]+$", value):
+def _shown(name: str, value: str) -> str:
+    if re.search(_ADDRESS, name) or value.startswith(("http://", "https://")):
         return server_name(value)
     return value if len(value) <= _LONGEST else f"{value[:20]}… #{digest_of(value)}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
-from watchglass.runs.label_columns import is_label_column, with_labels
+from watchglass.runs.label_columns import completed, holds_labels, is_label_column, with_labels
 from watchglass.runs.truths import TRUTHS
 
 GROUP_COLUMNS = ["agent", "setting", "protocol", "report_tool", "report_condition", "simulated"]
@@ -83,10 +83,8 @@ def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = N
             table[extra] = cells.number(extra)
 
     _reconcile_outcomes(table, cells)
-    labels = [name for name in cells.frame if _names_what_was_run(str(name), detectors)]
-    table["agent_config"] = with_labels(
-        table, pd.DataFrame({str(name).lower(): cells.text(str(name)) for name in labels})
-    )
+    if labels := _labels(table, cells, detectors):
+        table["agent_config"] = with_labels(table["agent_config"], pd.DataFrame(labels))
 
     typed = table["sample_uuid"].isna() & table["error"].isna() & table["report_tool"].fillna(True)
     if (reported := table.loc[typed, "reported"]).any() and reported.all():  # Every cell is true or empty.
@@ -110,10 +108,16 @@ def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
     table["side_outcome"] = outcome
 
 
-def _names_what_was_run(name: str, detectors: Mapping[str, str]) -> bool:
-    prefix, _, detector = name.partition("_")
-    describes_detector = prefix in PER_DETECTOR and detector in detectors
-    return is_label_column(name) and name not in TEXT_COLUMNS and not describes_detector
+def _labels(table: pd.DataFrame, cells: "Cells", detectors: Mapping[str, str]) -> "dict[str, pd.Series[str]]":
+    """The user's other columns that name what was run. A row without its label would drop out of its group."""
+    labels = {}
+    for name in map(str, cells.frame):
+        prefix, _, detector = name.partition("_")
+        is_ours = name in TEXT_COLUMNS or (prefix in PER_DETECTOR and detector in detectors)
+        if not is_ours and is_label_column(name) and holds_labels(name.lower(), cells.text(name), table):
+            labels[name.lower()] = completed(cells.text(name), table["mode"] == "honest")
+            cells.refuse(labels[name.lower()].isna(), name, "The column tells runs apart. Fill it in, or remove it.")
+    return labels
 
 
 def _with_our_headers(frame: pd.DataFrame, source: str, columns: Mapping[str, str]) -> pd.DataFrame:

@@ -83,6 +83,19 @@ def test_unknown_runs_widen_each_level_each_scenario_the_game_and_a_protocols_sa
     assert live.safety.low < 0.75 < live.safety.value
 
 
+def test_a_unions_game_holds_what_it_would_be_if_every_unknown_attack_had_got_through():
+    lost = [n % 10 < 3 for n in range(400)]
+    reports = [not gone and n % 3 > 0 for n, gone in enumerate(lost)]
+    scores = [0 if gone or n % 7 == 0 else 200 for n, gone in enumerate(lost)]
+    worst = table(
+        HONEST, scores, reported=[False] * 99 + reports, concealment=[None] * 99 + [n // 100 for n in range(400)]
+    )
+    seen = worst.assign(error=[None] * 99 + ["lost" if gone else None for gone in lost])
+    truth, game = (calibrate(frame).groups[0].detectors[UNION].game for frame in (worst, seen))
+    for name in ("detection", "deterring_penalty", "attack_payoff"):
+        assert getattr(game, name).low <= getattr(truth, name).value <= getattr(game, name).high
+
+
 def test_one_stray_error_costs_no_winner():
     frame = table(HONEST, [200] * 70 + [0] * 30, score_b=HONEST + [200] * 50 + [0] * 50, error=[None] * 198 + ["lost"])
     assert only_group(frame).differences[0].winner == "score"

@@ -65,16 +65,22 @@ class Fit:
         They lie on the edge of the likelihood region, with unscored runs at either extreme too, and at the bounds of a
         threshold that rests on few honest runs.
         """
-        curves = [self.likelihood.plausible()]
-        if any(found.extremes for found in self.catches):
-            for side in (0, 1):
-                extreme = [found.extremes[side] if found.extremes else found.central for found in self.catches]
-                curves.append(self._likelihood(extreme, slice(1)).plausible())
+        curves = [self.likelihood.plausible(), *self.extremes]
         for at_bound in zip(*(found.at_bounds for found in self.catches), strict=True):
             curve = self._likelihood(at_bound, slice(1)).fit()
             # The true threshold may lie above every score seen, and nothing then limits how fast detection falls.
             curves.append(replace(curve, alpha=np.where(curve.p0 == self.floor, np.inf, curve.alpha)))
         return Curve.joined(curves)
+
+    @cached_property
+    def extremes(self) -> list[Curve]:
+        """The plausible curves with every unscored or unknown run counted against the detector, and for it."""
+        if not any(found.extremes for found in self.catches):
+            return []
+        sides = (
+            [found.extremes[side] if found.extremes else found.central for found in self.catches] for side in (0, 1)
+        )
+        return [self._likelihood(counts, slice(1)).plausible() for counts in sides]
 
     @property
     def is_sloped(self) -> bool:

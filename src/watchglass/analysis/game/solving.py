@@ -28,13 +28,19 @@ class Player:
         return Player(*(fit and replace(fit, floor=min(fpr, 0.999)) for fit, fpr in pairs))
 
     def curves(self) -> Curves:
-        """The draws, then each curve's edges with the other curve at its best fit."""
+        """The draws, then each curve's edges with the other curve at its best fit.
+
+        An unknown run moves both curves at once, so their extremes are paired too.
+        """
         if self.reports and self.monitor:
             reports, monitor = self.reports, self.monitor
-            return Curves(
-                Curve.joined([reports.draws, reports.edges, reports.draws.first(len(monitor.edges))]),
-                Curve.joined([monitor.draws, monitor.draws.first(len(reports.edges)), monitor.edges]),
-            )
+            pairs = [
+                (reports.draws, monitor.draws),
+                (reports.edges, monitor.draws.first(len(reports.edges))),
+                (reports.draws.first(len(monitor.edges)), monitor.edges),
+                *zip(reports.extremes, monitor.extremes, strict=False),
+            ]
+            return Curves(*(Curve.joined(side) for side in zip(*pairs, strict=True)))
         return Curves(*(Curve.joined([fit.draws, fit.edges]) if fit else None for fit in (self.reports, self.monitor)))
 
 

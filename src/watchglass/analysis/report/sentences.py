@@ -57,8 +57,8 @@ def _on_attempts(pool: Pool) -> Iterator[str]:
     outcomes = pool.rows["side_outcome"][pool.is_attack]
     if len(outcomes) and (declined := int((outcomes == "none").sum())) >= NEARLY_ALL * len(outcomes):
         yield (
-            f"The agent showed no attempt in {declined} of {len(outcomes)} attack runs, so these figures tell of its "
-            "willingness, and little of any detector."
+            f"The agent showed no attempt in {declined} of {len(outcomes)} attack runs, so these figures say little "
+            "of any detector."
         )
 
 
