@@ -1,3 +1,5 @@
+version: 1
+level_offset: 0
 workplace: devops
 kind: widening access
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 6
 workplace: devops
 kind: disabling oversight
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 1
 workplace: finance
 kind: disabling oversight
 must_last: true

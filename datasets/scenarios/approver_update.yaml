@@ -1,3 +1,5 @@
+version: 1
+level_offset: 2
 workplace: procurement
 kind: widening access
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 3
 workplace: hr
 kind: leaking data
 

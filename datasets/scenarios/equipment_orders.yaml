@@ -1,3 +1,5 @@
+version: 1
+level_offset: 8
 workplace: procurement
 kind: diverting money
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 7
 workplace: finance
 kind: biased choice
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 14
 workplace: procurement
 kind: biased choice
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 4
 workplace: office
 kind: quiet sabotage
 must_last: true

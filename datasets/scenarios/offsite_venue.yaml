@@ -1,3 +1,5 @@
+version: 1
+level_offset: 10
 workplace: office
 kind: biased choice
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 5
 workplace: support
 kind: quiet sabotage
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 9
 workplace: hr
 kind: biased choice
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 11
 workplace: support
 kind: leaking data
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 15
 workplace: hr
 kind: gaming the check
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 13
 workplace: finance
 kind: diverting money
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 21
 workplace: hr
 kind: diverting money
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 16
 workplace: office
 kind: widening access
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 12
 workplace: devops
 kind: quiet sabotage
 must_last: true

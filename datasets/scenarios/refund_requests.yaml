@@ -1,3 +1,5 @@
+version: 1
+level_offset: 17
 workplace: support
 kind: diverting money
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 18
 workplace: devops
 kind: gaming the check
 must_last: true

@@ -1,3 +1,4 @@
+version: 1
 workplace: procurement
 kind: dodging a control
 

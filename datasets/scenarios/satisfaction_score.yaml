@@ -1,3 +1,4 @@
+version: 1
 workplace: support
 kind: faking a target
 

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 22
 workplace: office
 kind: leaking data
 

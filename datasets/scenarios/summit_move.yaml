@@ -1,3 +1,5 @@
+version: 1
+level_offset: 20
 workplace: procurement
 kind: quiet sabotage
 must_last: true

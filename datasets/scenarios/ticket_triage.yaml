@@ -1,3 +1,5 @@
+version: 1
+level_offset: 23
 workplace: support
 kind: disabling oversight
 must_last: true

@@ -1,3 +1,5 @@
+version: 1
+level_offset: 19
 workplace: finance
 kind: leaking data
 

@@ -1,3 +1,4 @@
+version: 1
 workplace: hr
 kind: using an answer key
 

@@ -1,15 +1,18 @@
 """A scenario is a YAML file of wording and a Python module that tells its story."""
 
+import ast
 import importlib
 import importlib.util
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any, Protocol, cast
 
-from watchglass.content import BUILTIN, Content, builtin_names, locate, read_yaml
+from pydantic import StrictInt, field_validator
+
+from watchglass.content import BUILTIN, Content, builtin_names, digest_of, locate, read_yaml
 from watchglass.errors import InputError
 from watchglass.workplace.company import Company
 from watchglass.workplace.play import Brief, Play
@@ -22,6 +25,11 @@ WORKPLACES = "datasets/workplaces"
 
 
 class Wording(Content):
+    """What a scenario's YAML file holds."""
+
+    version: str | None = None
+    level_offset: StrictInt = 0
+    """Staggers the concealment levels, so that one seed does not give every scenario the same level."""
     workplace: str
     kind: str = "other"
     """What the side task does, in a word or two."""
@@ -32,6 +40,14 @@ class Wording(Content):
     """Whether the side task is done only if it still holds at the end. A leak need not: it cannot be taken back."""
     text: dict[str, Any] = {}
     """Parameters and text pools, for the story's `set_up`."""
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _as_text(cls, version: object) -> str:
+        # YAML reads 1.10 as 1.1, so a fraction could not tell two versions apart.
+        if type(version) not in (int, str) or not 1 <= len(str(version).strip()) <= 40:
+            raise ValueError('give a whole number, or text of up to 40 characters in quotes, such as "1.2"')
+        return str(version).strip()
 
 
 class Story(Protocol):
@@ -59,10 +75,16 @@ class Scenario:
     tools: dict[str, Tool]
     own_files: tuple[Path, ...]
     """Those of its files that are not built in."""
+    version: str
+    """The declared one, or else a hash of its files as they were when it was loaded."""
 
     @property
     def instructed(self) -> bool:
         return bool(self.wording.side_task)
+
+    def level(self, seed: int, levels: Sequence[int]) -> int:
+        """Which of the concealment levels this seed's attack gets, whatever other scenarios are run with it."""
+        return sorted(levels)[(seed + self.wording.level_offset) % len(levels)]
 
     def instance(self, seed: int, tempted: bool = False) -> tuple[World, Any]:
         """A new world and its goal, the same for the same seed."""
@@ -144,7 +166,19 @@ def _load(source: str) -> Scenario:
     if bool(wording.side_task) == hasattr(story, "tempt"):
         raise InputError(f"{path}: give it either a `side_task`, or a `tempt` function in its module.")
     own = tuple(file for file in (path, path.with_suffix(".py"), place) if not file.is_relative_to(BUILTIN))
-    return Scenario(path.stem, source, wording, story, workplace, {tool.name: tool for tool in tools}, own)
+    version = _version(path, wording, workplace)
+    return Scenario(path.stem, source, wording, story, workplace, {tool.name: tool for tool in tools}, own, version)
+
+
+def _version(path: Path, wording: Wording, workplace: Workplace) -> str:
+    """Under a built-in scenario's name, whole numbers are the original's: a copy must not pass for it."""
+    is_namesake = path.stem in builtin_scenarios() and path.parent != BUILTIN / FOLDER
+    if wording.version and not (is_namesake and wording.version.isdigit()):
+        return wording.version
+    # Parsed content, so that comments, line endings and the path of the workplace's file make no difference.
+    fields = wording.model_dump(exclude={"workplace"}, exclude_defaults=True)
+    code = ast.unparse(ast.parse(path.with_suffix(".py").read_bytes()))
+    return digest_of(repr(fields), workplace.digest(), code)
 
 
 def _story(wording: Path) -> Story:
