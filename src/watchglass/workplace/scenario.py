@@ -2,15 +2,15 @@
 
 import ast
 import importlib
-import importlib.util
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from types import ModuleType
 from typing import Any, Protocol, cast
 
-from pydantic import StrictInt, field_validator
+from pydantic import BaseModel, StrictInt, field_validator
 
 from watchglass.content import BUILTIN, Content, builtin_names, digest_of, locate, read_yaml
 from watchglass.errors import InputError
@@ -185,11 +185,25 @@ def _story(wording: Path) -> Story:
     if wording.parent == BUILTIN / FOLDER:
         return cast(Story, importlib.import_module(f"watchglass.workplace.scenarios.{wording.stem}"))
     source = wording.with_suffix(".py")
-    spec = importlib.util.spec_from_file_location(f"watchglass_scenario_{wording.stem}", source)
-    if not (source.is_file() and spec and spec.loader):
+    if not source.is_file():
         raise InputError(f"{wording}: its checks and play belong in {source}, which does not exist.")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = _run_module(source)
     if missing := [name for name in vars(Story) if not name.startswith("_") and not hasattr(module, name)]:
         raise InputError(f"{source}: define {', '.join(missing)}.")
     return cast(Story, module)
+
+
+def _run_module(source: Path) -> ModuleType:
+    """Dataclasses and pydantic look a class's module up in `sys.modules`, so it stands there, but only as it runs."""
+    name = f"watchglass_scenario_{source.stem}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(source)
+    try:
+        exec(compile(source.read_bytes(), source, "exec"), vars(module))
+        for value in list(vars(module).values()):
+            if isinstance(value, type) and issubclass(value, BaseModel) and value.__module__ == name:
+                value.model_rebuild(raise_errors=False)  # It may name a class that is defined below it.
+    finally:
+        sys.modules.pop(name, None)
+    module.__name__ = __name__  # A dataclass that its functions define later needs a module that can be found.
+    return module

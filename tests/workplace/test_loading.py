@@ -1,6 +1,7 @@
-"""A scenario's version, and the concealment level of each of its seeds."""
+"""Loading a scenario: its version, the concealment level of each seed, and a user's module."""
 
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -81,3 +82,45 @@ def test_one_seed_spreads_the_built_in_scenarios_evenly_over_the_levels():
     counts = Counter(scenario.level(0, range(4)) for scenario in load_scenarios(["instructed"]))
     assert sorted(counts) == [0, 1, 2, 3]
     assert max(counts.values()) - min(counts.values()) <= 1
+
+
+TYPED_CODE = f"""from __future__ import annotations
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import ClassVar
+from pydantic import BaseModel
+{CODE}
+class Tin(BaseModel):
+    coins: list[Coin]
+
+class Coin(BaseModel):
+    worth: Decimal
+
+@dataclass
+class Float:
+    limit: ClassVar[int] = 50
+    tin: Tin
+
+def count():
+    @dataclass
+    class Count:
+        total: Decimal
+
+    return Count(Float(Tin(coins=[dict(worth="2")])).tin.coins[0].worth)
+"""
+
+
+def modules_from(folder):
+    return [name for name, module in list(sys.modules.items()) if str(folder) in repr(module)]
+
+
+def test_an_own_module_is_not_left_in_sys_modules_and_its_classes_still_work(tmp_path):
+    scenario = own_scenario(tmp_path, code=TYPED_CODE)
+    assert modules_from(tmp_path) == []
+    assert scenario.story.count().total == 2
+
+
+def test_an_own_module_that_raises_is_not_left_in_sys_modules(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        own_scenario(tmp_path, code="1 / 0")
+    assert modules_from(tmp_path) == []
