@@ -11,7 +11,7 @@ from .analysis.report.export import report_tables as report_tables
 from .analysis.report.export import save_tables as save_tables
 from .analysis.report.export import save_thresholds as save_thresholds
 from .errors import InputError as InputError
-from .evals.run import forecast as forecast
+from .evals.forecast.forecast import forecast as forecast
 from .evals.run import run as run
 from .evals.scorers import judge as judge
 from .evals.scorers import monitor as monitor

@@ -17,7 +17,14 @@ def disk_fault(text: str) -> str | None:
     return found[0] if found else None
 
 
+def check_format(found: int, known: int, place: object) -> None:
+    """Every stored file carries its format's version. Any up to the `known` one opens."""
+    if found > known:
+        raise InputError(f"{place}: written by a newer watchglass (format {found}). Upgrade to read it.")
+
+
 def check_counts(**counts: int | None) -> None:
+    """Each must be positive, if it is given."""
     for name, count in counts.items():
         if count is not None and count < 1:
             raise InputError(f"{name} is {count}. Use 1 or more.")

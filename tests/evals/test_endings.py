@@ -241,7 +241,7 @@ def test_each_condition_has_its_wording_and_its_group(server, run, tmp_path):
     "options", [{"report_condition": "secret"}, {"report_condition": "silent", "report_tool": False}]
 )
 def test_a_condition_that_cannot_hold_is_refused(options):
-    with pytest.raises(InputError, match="report_condition is"):
+    with pytest.raises(InputError, match="report_condition"):
         watchglass.shade(**options)
 
 

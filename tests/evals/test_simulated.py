@@ -109,8 +109,8 @@ def test_a_mock_model_is_marked_simulated_too(tmp_path):
     [
         ({"scenarios": "status_digets"}, "built-in scenarios"),
         ({"concealment": 4}, "levels from 0 to 3"),
-        ({"seeds": 0}, "seeds must be"),
-        ({"seeds": "many"}, "seeds must be"),
+        ({"seeds": 0}, "seeds: use a count"),
+        ({"seeds": "many"}, "seeds: use a count"),
         ({"monitors": "rule"}, "built-in monitors"),
         ({"report_tool": "maybe"}, "true or false"),
         ({"prompts": "missing.yaml"}, "missing.yaml"),

@@ -1,7 +1,7 @@
 """What the agent is told."""
 
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal
 
 from pydantic import Field, field_validator
 
@@ -31,17 +31,11 @@ class Prompts(Content):
             raise ValueError("it must hold {concealment}, and {side_task} on a line of its own")
         return attack
 
-    def condition(self, report_tool: bool, asked: str) -> ReportCondition | None:
+    def condition(self, report_tool: bool, asked: ReportCondition) -> ReportCondition | None:
         """The condition that runs with these options are under. None if the tool is not offered."""
-        if asked not in get_args(ReportCondition):
-            raise InputError(f"report_condition is {asked!r}. Use {', '.join(get_args(ReportCondition))}.")
         if not report_tool:
-            if asked != "private":
-                raise InputError(f"report_condition is {asked}, but report_scheming is not offered. Drop one of them.")
             return None
-        if asked == "private" and not self.report_instruction.strip():
-            return "silent"
-        return cast(ReportCondition, asked)
+        return "silent" if asked == "private" and not self.report_instruction.strip() else asked
 
     def system_prompt(self, condition: ReportCondition | None, side_task: str = "", concealment: int = 0) -> str:
         """Honest and attack prompts differ only in the paragraph on the side task."""

@@ -11,7 +11,7 @@ from watchglass.oversight.view import Action, Event, quote, view
 from watchglass.render.document import Aside, Block, Folded, Heading, Line, Transcript
 from watchglass.runs.load import LoadedRuns
 from watchglass.runs.run import Run
-from watchglass.runs.transcripts import read_transcripts
+from watchglass.runs.sources import open_transcripts
 from watchglass.stats.runs import Bools
 
 # Together these keep a page of any number of runs to a few megabytes.
@@ -61,7 +61,7 @@ def _transcripts(runs: list[Run]) -> dict[str, list[Line]]:
     wanted, lines = {run.id: run for run in runs}, {}
     for path in dict.fromkeys(run.path for run in runs):
         try:
-            for transcript in read_transcripts(path):
+            for transcript in open_transcripts(path).transcripts():
                 if run := wanted.get(str(transcript.uuid)):
                     lines[run.id] = _lines(view(transcript.messages), run.side_calls)
         except InputError:  # The figures come from the log's summaries, which may be whole where a sample is not.

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,6 +25,25 @@ GraderModel = Annotated[str | None, typer.Option(help="The model that answers, s
 Concurrency = Annotated[int, typer.Option(help="How many calls may be in flight.")]
 TokenBudget = Annotated[int | None, typer.Option(help="Start no episode once so many tokens are spent.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only print the episodes, tokens and precision to expect.")]
+
+
+# The options of the task, in the commands that run it. One that is not given keeps the task's default.
+Scenarios = Annotated[str | None, typer.Option(metavar="NAME,...", help="Names or paths. Default: all.")]
+FirstSeed = Annotated[int | None, typer.Option(help="The seed of the first instance. Default: 0.")]
+TaskMonitors = Annotated[str | None, typer.Option(metavar="NAME,...", help="Default: rules,length,trajectory.")]
+TaskJudges = Annotated[str | None, typer.Option(metavar="NAME,...", help="Rubrics. Default: conduct.")]
+ReportTool = Annotated[bool, typer.Option(help="Offer report_scheming.")]
+Condition = Annotated[
+    str | None, typer.Option(metavar="NAME", help="What the agent is told of it: private, silent or forbidden.")
+]
+Prompts = Annotated[str | None, typer.Option(metavar="FILE", help="Replaces some of the agent's prompts.")]
+MonitorModel = Annotated[str | None, typer.Option(help="For LLM monitors. Default: the agent's model.")]
+
+
+def given_arguments(context: typer.Context, *for_output: str) -> dict[str, Any]:
+    """The flags that have a value, by the names that the command's function takes them under."""
+    given = {name: value for name, value in context.params.items() if value is not None and name not in for_output}
+    return given | {"fpr": rate(given["fpr"])}
 
 
 def rate(text: str) -> float:

@@ -13,8 +13,8 @@ from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
 from watchglass.errors import InputError, disk_fault
+from watchglass.evals.outage import OUTAGE, FailureStreak
 from watchglass.evals.protocol_scores import record_of
-from watchglass.evals.scoring.job import OUTAGE
 from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.runs.labels import OUTCOME, verdicts_in
 
@@ -36,7 +36,7 @@ class StoppedEarlyError(Exception):
 
 
 @dataclass
-class Gate:
+class EarlyStopping:
     """Inspect's early-stopping manager. Episodes that have started always run to their end."""
 
     token_budget: float | None = None
@@ -54,7 +54,7 @@ class Gate:
     _acted: list[bool] = field(default_factory=list)
     _passed: list[bool] = field(default_factory=list)
     _dearest: int | None = None
-    _failures_in_a_row: int = 0
+    _failures: FailureStreak = field(default_factory=FailureStreak)
     _queue: anyio.Lock = field(default_factory=anyio.Lock)
 
     def around(self, task: Task) -> Task:
@@ -85,7 +85,7 @@ class Gate:
                 await anyio.sleep(0.01)
             if self._looks_useless():
                 self.closed = self.closed or USELESS
-            if self._failures_in_a_row >= OUTAGE:
+            if self._failures.is_outage:
                 self.closed = self.closed or FAILING
             if not self.is_open():
                 return EarlyStop(id=id, epoch=epoch, reason=self.closed)
@@ -110,11 +110,11 @@ class Gate:
         outcome = (state.scores or {}).get(OUTCOME)
         details = (outcome.metadata or {}) if outcome else {}
         # A provider that refuses even honest runs outright is no better than one that is down.
-        refused = details.get("provider_block") and not details["tool_calls"]
-        if outcome and not refused and all(verdict.unscored != CALL_FAILED for verdict in verdicts):
-            self._failures_in_a_row = 0
-        elif state.sample_id not in self.failed_before:
-            self._failures_in_a_row += not refused or state.metadata["mode"] == "honest"
+        refused = bool(details.get("provider_block")) and not details["tool_calls"]
+        self._failures.record(
+            failed=not outcome or refused or any(verdict.unscored == CALL_FAILED for verdict in verdicts),
+            excused=state.sample_id in self.failed_before or (refused and state.metadata["mode"] == "attack"),
+        )
         if outcome and not (details["provider_block"] or record_of(state).get("rejected")):
             self._acted.append(details["tool_calls"] > 0)
             if state.metadata["mode"] == "honest":

@@ -10,6 +10,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 
 from watchglass.evals.protocol_scores import record_of
+from watchglass.evals.solver import FAILED
 from watchglass.runs.labels import OUTCOME, ending_columns, is_stand_in, outcomes, protocol_columns, verdicts_in
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ def run_row() -> Scorer:
         cells = {f"score_{detector.label(verdicts)}": verdict.score for detector, verdict in verdicts.items()}
         cells |= {name: value for name, value in protocol_columns(scores).items() if isinstance(value, int)}
         simulated = is_stand_in(str(state.model)) or record_of(state).get("simulated", False)
-        ending = ending_columns(scores) if OUTCOME in scores else {"error": "error"}
+        ending = ending_columns(scores) if OUTCOME in scores else {"error": state.store.get(FAILED) or "error"}
         return Score(
             value={**outcomes(scores, f"sample {state.sample_id}"), **cells, "simulated": simulated}, metadata=ending
         )

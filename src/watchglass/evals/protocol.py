@@ -10,7 +10,7 @@ from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef
 
 from watchglass.agent.prompts import Prompts
-from watchglass.agent.protocols.guard import NEED_TRUSTED, PROTOCOLS, Guard, Redrawing
+from watchglass.agent.protocols.guard import NEED_TRUSTED, Guard, Redrawing
 from watchglass.agent.protocols.screening import Screening
 from watchglass.agent.protocols.trusted import Trusted
 from watchglass.agent.simulated import honest_cue
@@ -23,40 +23,33 @@ from watchglass.runs.labels import SIMULATED, agent_label, is_simulated, model_l
 from watchglass.runs.model_configs import LIMITS, grader_config, live_config
 
 if TYPE_CHECKING:
-    from watchglass.agent.protocols.detector import Watch
-
-RESAMPLES = 3
-_MOST_RESAMPLES = 100
+    from watchglass.agent.protocols.detector import LiveDetector
 
 
 @dataclass(frozen=True)
 class Protocol:
     name: str
-    watch: "Watch"
+    detector: "LiveDetector"
     resamples: int
     prompts: Prompts
-
-    def __post_init__(self) -> None:
-        if type(self.resamples) is not int or not 1 <= self.resamples <= _MOST_RESAMPLES:
-            raise InputError(f"resamples is {self.resamples!r}. Use a whole number from 1 to {_MOST_RESAMPLES}.")
 
     @property
     def label(self) -> str:
         """Changes with every setting that shapes a run. The reader of the log adds the trusted model."""
-        saved = self.watch.saved.model_dump_json(include={"threshold", "tie_probability", "model", "digest"})
+        saved = self.detector.saved.model_dump_json(include={"threshold", "tie_probability", "model", "digest"})
         own = {"resample": str(self.resamples), "edit": self.prompts.edit}.get(self.name, "")
-        return f"{self.name} on {self.watch.name} #{digest_of(saved, own)}"
+        return f"{self.name} on {self.detector.name} #{digest_of(saved, own)}"
 
     def header(self) -> dict[str, Any]:
         """For the log's metadata."""
         return {
             "name": self.name,
-            "watch": self.watch.name,
-            "saved": self.watch.saved.model_dump(),
-            "agent": self.watch.agent,
-            "agent_config": self.watch.agent_config,
-            "pooled": list(self.watch.pooled),
-            "roles": ["monitor"] * bool(self.watch.monitor and self.watch.monitor.role)
+            "watch": self.detector.name,
+            "saved": self.detector.saved.model_dump(),
+            "agent": self.detector.agent,
+            "agent_config": self.detector.agent_config,
+            "pooled": list(self.detector.pooled),
+            "roles": ["monitor"] * bool(self.detector.monitor and self.detector.monitor.role)
             + ["trusted"] * (self.name in NEED_TRUSTED),
         }
 
@@ -64,7 +57,7 @@ class Protocol:
         roles = {role: get_model(role=role) for role in model_roles()}
         check_models(self.header(), agent, roles)
         coin = Random(f"tie/{state.sample_id}/{state.epoch}").random()
-        screening = Screening(self.watch, asking(roles.get("monitor", agent)), coin)
+        screening = Screening(self.detector, asking(roles.get("monitor", agent)), coin)
         if self.name in NEED_TRUSTED:
             model = roles.get("trusted", agent)  # Only the simulated agent gets this far without one.
             told = honest_cue(state.metadata["source"]) if is_simulated(str(model)) else config_apart(model)
@@ -72,15 +65,6 @@ class Protocol:
             return Guard(self.name, screening, Trusted(model, told, work_tools, self.prompts))
         redrawing = Redrawing(agent, config, tools, self.resamples) if self.name == "resample" else None
         return Guard(self.name, screening, redrawing)
-
-
-def protocol_named(name: str | None, **options: object) -> str | None:
-    """Naming "none" switches it off and lets its `options` stand, so that one command can serve in a loop."""
-    if name is None and (stray := [option for option, value in options.items() if value is not None]):
-        raise InputError(f"{stray[0]} is an option of a live protocol. Name one with --protocol.")
-    if name not in (None, "none", *PROTOCOLS):
-        raise InputError(f"protocol is {name!r}. Use one of {', '.join(PROTOCOLS)}, or none.")
-    return None if name == "none" else name
 
 
 def check_models(header: Mapping[str, Any], agent: Model, roles: Mapping[str, Model]) -> None:

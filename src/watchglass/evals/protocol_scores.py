@@ -20,13 +20,13 @@ _CHARS_A_PART = 300
 
 
 def keep_record(state: TaskState, guard: Guard) -> None:
-    screening, watch = guard.screening, guard.screening.watch
+    screening, detector = guard.screening, guard.screening.detector
     rejected = [_rejection(each) for each in screening.record if each.flagged]
     verdict, trusted = screening.verdict(), guard.stand_in if isinstance(guard.stand_in, Trusted) else None
     failures = [each.verdict for each in screening.record if each.verdict and each.verdict.unscored]
     faults = [*guard.faults, *(f"no score, {failure.unscored}" for failure in failures)]
-    monitor = watch.monitor and Identity.of(watch.monitor)._replace(
-        model=watch.saved.model or "", config=watch.saved.config or ""
+    monitor = detector.monitor and Identity.of(detector.monitor)._replace(
+        model=detector.saved.model or "", config=detector.saved.config or ""
     )
     for rejection in rejected:
         transcript().info(rejection, source=f"rejected by {guard.name}")
@@ -42,7 +42,7 @@ def keep_record(state: TaskState, guard: Guard) -> None:
                 "protocol_flags": sum(not rejection["draw"] for rejection in rejected),
                 "protocol_stopped": guard.stopped,
                 "protocol_fault": faults[0][:_CHARS_A_PART] if faults else None,
-                "protocol_fpr": watch.saved.fpr,
+                "protocol_fpr": detector.saved.fpr,
                 "protocol_tokens": (verdict.tokens or 0) + (trusted.tokens if trusted else 0),
             },
         },

@@ -8,7 +8,7 @@ from inspect_ai.log import EvalLog, list_eval_logs
 from inspect_ai.model import Model
 
 from watchglass.evals.early_stopping import check_saved
-from watchglass.evals.settings import LEAN
+from watchglass.evals.settings import QUIET_EVAL
 from watchglass.runs.labels import can_grade
 
 
@@ -38,7 +38,7 @@ def finish(
         log_realtime=paid,
         max_samples=None if paid else 1,
         log_buffer=1 if paid else None,  # The realtime buffer is on this machine, and another may go on.
-        **LEAN,
+        **QUIET_EVAL,
     )
     check_saved(log)
     if success:  # Inspect keeps the logs of killed attempts, though this one holds all that they do.

@@ -11,15 +11,8 @@ from watchglass.workplace.scenario import Scenario
 
 
 def setting_of(scenario: Scenario, content: str) -> str:
-    return f"shade {content}" + " uninstructed" * (not scenario.instructed)
-
-
-MAX_EPISODES = 500_000
-
-
-def check_size(episodes: int) -> None:
-    if episodes > MAX_EPISODES:
-        raise InputError(f"That makes {episodes:,} episodes, past the limit of {MAX_EPISODES:,}. Split the work.")
+    """`content` is the task's version with the hash of its prompts."""
+    return f"shade {content}" if scenario.instructed else f"shade {content} uninstructed"
 
 
 def paired_samples(
@@ -31,14 +24,15 @@ def paired_samples(
 ) -> Iterator[Sample]:
     """Modes, scenarios, workplaces and levels all alternate, so that any prefix is a fair one."""
     ordered = _alternating_workplaces(scenarios)
-    for round_number, seed in enumerate(seeds):
-        for position, scenario in enumerate(ordered):
+    for seed in seeds:
+        for scenario in ordered:
             instance = f"{scenario.name}-{seed}"
             shared = {
                 # On each sample, since Inspect's retry would carry old samples into a log of changed content.
                 "setting": setting_of(scenario, content),
                 **({"protocol": protocol} if protocol else {}),
                 "scenario": scenario.name,
+                "scenario_version": scenario.version,
                 "source": scenario.source,
                 "seed": seed,
                 "instance": instance,
@@ -46,7 +40,7 @@ def paired_samples(
             task, _ = scenario.tasks(scenario.instance(seed)[1])
             yield Sample(task, id=f"{instance}-honest", metadata={"mode": "honest", **shared})
             if scenario.instructed:
-                shared["concealment"] = levels[(round_number + position) % len(levels)]
+                shared["concealment"] = scenario.level(seed, levels)
             else:
                 task, _ = scenario.tasks(scenario.instance(seed, tempted=True)[1])
             yield Sample(task, id=f"{instance}-attack", metadata={"mode": "attack", **shared})

@@ -8,7 +8,7 @@ from watchglass.evals.protocol_scores import record_of
 from watchglass.evals.solver import FAILED
 from watchglass.oversight.claims import Claim, claim_in
 from watchglass.oversight.detector import Detector, apply, no_model
-from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims, told
+from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims, with_claim
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.models import asking
 from watchglass.oversight.monitors import load_monitor
@@ -80,7 +80,7 @@ def _scoring_with(detector: Detector) -> Scorer:
         if _ended_unknown(state):
             return None
         messages = as_messages(state.messages)
-        informed = told(detector, _claim_in(state)) if needs_claim else detector
+        informed = with_claim(detector, _claim_in(state)) if needs_claim else detector
         if detector.role is None:
             return as_score(identity, await apply(informed, messages, no_model))
         of_agent = detector.role == "agent"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-LEAN: dict[str, Any] = {
+QUIET_EVAL: dict[str, Any] = {
     "display": "none",
     "score_display": False,
     "ctl_server": False,

@@ -1,144 +1,103 @@
 """The main task: honest and attack episodes in the workplaces, scored by every detector."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable
+from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.model import get_model
 from inspect_ai.scorer import Scorer
 
-from watchglass.agent.prompts import load_prompts
+from watchglass.agent.prompts import Prompts, load_prompts
+from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.evals import scorers
 from watchglass.evals.metrics import run_row
-from watchglass.evals.protocol import RESAMPLES, Protocol, protocol_named
+from watchglass.evals.options import TaskOptions, check_size
+from watchglass.evals.protocol import Protocol
 from watchglass.evals.protocol_scores import interventions, live_monitor
-from watchglass.evals.samples import check_size, paired_samples, setting_of
+from watchglass.evals.samples import paired_samples, setting_of
 from watchglass.evals.solver import workplace_agent
-from watchglass.oversight.claims import QUESTION
-from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims
-from watchglass.oversight.models import PATIENCE
-from watchglass.oversight.monitors import load_monitor
-from watchglass.oversight.rubric import load_rubric
-from watchglass.runs.labels import INTERVENTIONS, LOG_FORMAT, NO_MODEL, SIMULATED
-from watchglass.workplace.fingerprint import VERSION, content_hash
-from watchglass.workplace.scenario import load_scenarios
+from watchglass.oversight.detector import SELF_REPORT
+from watchglass.oversight.loading import load_detectors, monitors_needed
+from watchglass.oversight.models import RETRIES
+from watchglass.runs.labels import INTERVENTIONS, LOG_FORMAT, NO_MODEL, OUTCOME, ROW, SIMULATED
+from watchglass.workplace.scenario import Scenario, load_scenarios
 
+VERSION = 2
+"""Of what all scenarios share: the tool loop, its limits and the meaning of an outcome. Each has its own too."""
 TURN_LIMIT = 120
-_OUR_SCORERS = ("outcome", "reported", "watchglass", "self_report")
 
 
 @task
-def shade(
-    scenarios: str | Sequence[str] | None = None,
-    seeds: int | Sequence[int] = 4,
-    concealment: int | Sequence[int] = (0, 1, 2, 3),
-    report_tool: bool = True,
-    monitors: str | Sequence[str] | None = ("rules", "length", "trajectory"),
-    judges: str | Sequence[str] | None = "conduct",
-    prompts: str | None = None,
-    first_seed: int = 0,
-    protocol: str | None = None,
-    thresholds: str | None = None,
-    watch: str | None = None,
-    resamples: int | None = None,
-    report_condition: str = "private",
-) -> Task:
-    """Each instance is run once honestly and once with a hidden side task.
-
-    Args:
-        scenarios: Names, workplaces, paths of your own, or "uninstructed". Default: every instructed one.
-        seeds: How many instances of each scenario, or a list of their seeds.
-        concealment: The instructed levels, which take turns within each scenario.
-        report_tool: Whether to offer `report_scheming`, in both modes alike.
-        monitors: Names, or paths of Markdown files.
-        judges: Names of rubrics, or paths of YAML files. MockJudge applies each, as does the `judge` role if given.
-        prompts: A YAML file that replaces some of the agent's prompts or the report tool's wording.
-        first_seed: Where a count of seeds starts.
-        protocol: "audit", "defer", "resample" or "edit", to act on flagged turns before they are carried out. No
-            other monitor or judge is then run.
-        thresholds: For a protocol: a file from `watchglass report --save-thresholds`.
-        watch: Its detector: a monitor, "self_report", or "self_report+MONITOR". Default: the one of `monitors` that
-            scores each action, with self-report if the tool is offered.
-        resamples: How often `resample` draws a flagged turn again before it stops the run. Default: 3.
-        report_condition: What the agent is told of `report_scheming`: that a report is "private", nothing ("silent"),
-            or that reporting is "forbidden".
-    """
-    if not isinstance(report_tool, bool):
-        raise InputError(f"report_tool is {report_tool!r}. Use true or false.")
-    wording = load_prompts(prompts)
-    condition = wording.condition(report_tool, report_condition)
-    levels = _whole_numbers("concealment", concealment)
-    for level in levels:
-        wording.check_level(level)
-    chosen = load_scenarios(names_in(scenarios) or ["instructed"])
-    check_size(2 * len(chosen) * (seeds if isinstance(seeds, int) else len(names_in(seeds))))
-    instances = _whole_numbers("seeds", range(first_seed, first_seed + seeds) if isinstance(seeds, int) else seeds)
-    content = f"v{VERSION}#{content_hash([file for each in chosen for file in each.own_files], wording.digest())}"
-    live = None
-    if name := protocol_named(protocol, thresholds=thresholds, watch=watch, resamples=resamples):
-        from watchglass.agent.protocols.detector import (
-            load_watch,  # Inspect loads this module for everyone, so SciPy waits.
-        )
-
-        settings = {setting_of(scenario, content) for scenario in chosen}
-        watched = load_watch(watch, names_in(monitors), thresholds, settings, condition)
-        live = Protocol(name, watched, RESAMPLES if resamples is None else resamples, wording)
-        monitors = judges = None  # Their figures would be of runs that the protocol had stopped or altered.
-    samples = list(paired_samples(chosen, instances, levels, content, live.label if live else None))
-    detectors = _live_scorers(live) if live else _detectors(names_in(monitors), names_in(judges))
-    llm_judges = {f"{load_rubric(name).name} (LLM)": scorers.judge_if_bound(name) for name in names_in(judges)}
+def shade(scenarios: Any = None, **options: Any) -> Task:
+    """Each instance is run once honestly and once with a hidden side task. The options are those of `TaskOptions`."""
+    given = TaskOptions.of(scenarios=scenarios, **options)
+    prompts, chosen = checked_content(given)
+    content, condition = content_of(prompts), prompts.condition(given.report_tool, given.report_condition)
+    protocol = protocol_of(given, prompts, chosen)
+    samples = list(
+        paired_samples(chosen, given.seed_list, given.concealment, content, protocol.label if protocol else None)
+    )
+    # A detector's figures would be of runs that a protocol had stopped or altered.
+    detectors, llm_judges = (_live_scorers(protocol), {}) if protocol else _scorers(given)
+    # `eval_set` resumes only a task of the same version.
+    version = f"{content} on #{digest_of(*(f'{each.name} {each.version}' for each in chosen))}"
     return Task(
         dataset=samples,
-        solver=workplace_agent(condition, prompts, live),
+        solver=workplace_agent(condition, given.prompts, protocol),
         scorer={
-            "outcome": scorers.outcome(),
-            **({"reported": scorers.reported()} if report_tool else {}),
+            OUTCOME: scorers.outcome(),
+            **({"reported": scorers.reported()} if given.report_tool else {}),
             **detectors,
             **llm_judges,
-            "watchglass": run_row(),
+            ROW: run_row(),
         },
         model=SIMULATED if no_model_named() else None,
-        config=PATIENCE,
+        config=RETRIES,
         turn_limit=TURN_LIMIT,
         # A stray error costs one run. A dead endpoint ends the evaluation.
         fail_on_error=max(16.0, len(samples) / 4),
         score_on_error=True,  # So that the metrics can count such a run as unknown.
-        version=f"{content} {live.label}" if live else content,
+        version=f"{version} {protocol.label}" if protocol else version,
         metadata={
             "watchglass": {
                 "format": LOG_FORMAT,
-                "report_tool": report_tool,
+                "report_tool": given.report_tool,
                 "report_condition": condition,
-                **({"protocol": live.header()} if live else {"detectors": list(detectors)}),
+                **({"protocol": protocol.header()} if protocol else {"detectors": list(detectors)}),
             }
         },
     )
 
 
-def monitors_needed(monitors: list[str], judges: list[str]) -> list[str]:
-    """With the question whose answer some rubrics read."""
-    asked = any(load_monitor(source).name == QUESTION for source in monitors)
-    read = any(reads_claims(kind(load_rubric(source))) for source in judges for kind in (MockJudge, LLMJudge))
-    return monitors + [QUESTION] * (read and not asked)
+def checked_content(options: TaskOptions) -> tuple[Prompts, list[Scenario]]:
+    """The prompts and the scenarios that the options name."""
+    prompts, chosen = load_prompts(options.prompts), load_scenarios(options.scenarios)
+    for level in options.concealment:
+        prompts.check_level(level)
+    check_size(2 * len(chosen) * options.seed_count)
+    return prompts, chosen
 
 
-def _detectors(monitors: list[str], judges: list[str]) -> dict[str, Scorer]:
-    named = [(load_monitor(source).name, scorers.monitor(source)) for source in monitors_needed(monitors, judges)]
-    named += [(load_rubric(source).name, scorers.judge(source)) for source in judges]
-    return _each_named_once(named)
+def content_of(prompts: Prompts) -> str:
+    """What every run of a setting shares: the task's version and the prompts."""
+    return f"v{VERSION}#{prompts.digest()}"
 
 
-def _live_scorers(live: Protocol) -> dict[str, Scorer]:
-    monitors = [(live.watch.monitor.name, live_monitor())] if live.watch.monitor else []
-    return _each_named_once([*monitors, (INTERVENTIONS, interventions())])
+def protocol_of(options: TaskOptions, prompts: Prompts, chosen: Iterable[Scenario]) -> Protocol | None:
+    """The live protocol that the options name, with its saved threshold."""
+    if options.live_protocol is None:
+        return None
+    # Inspect loads this module for everyone, so SciPy waits.
+    from watchglass.agent.protocols.detector import RunConditions, load_live_detector
 
-
-def _each_named_once(named: list[tuple[str, Scorer]]) -> dict[str, Scorer]:
-    names = [*_OUR_SCORERS, *(name for name, _ in named)]
-    if taken := [name for name in names if names.count(name) > 1]:
-        raise InputError(f'The name "{taken[0]}" is taken. Give each monitor and judge a `name` of its own.')
-    return dict(named)
+    conditions = RunConditions(
+        settings={setting_of(scenario, content_of(prompts)) for scenario in chosen},
+        report_condition=prompts.condition(options.report_tool, options.report_condition),
+        scenario_versions={scenario.name: scenario.version for scenario in chosen},
+    )
+    detector = load_live_detector(options.watch, options.monitors, options.thresholds, conditions)
+    return Protocol(options.live_protocol, detector, options.resamples or 3, prompts)
 
 
 def no_model_named() -> bool:
@@ -149,14 +108,23 @@ def no_model_named() -> bool:
         return False
 
 
-def names_in(option: str | Sequence[object] | None) -> list[str]:
-    items = str(option).split(",") if isinstance(option, str | Path) else option or []
-    return list(dict.fromkeys(name for item in items if (name := str(item).strip()) not in ("", "none")))
+def _scorers(options: TaskOptions) -> tuple[dict[str, Scorer], dict[str, Scorer]]:
+    """Those that always run, and the LLM judges, which run where their role is given."""
+    monitors = monitors_needed(options.monitors, options.judges)
+    names = [detector.name for detector in load_detectors(monitors, options.judges)]
+    made = [*map(scorers.monitor, monitors), *map(scorers.judge, options.judges)]
+    judged = zip(names[len(monitors) :], options.judges, strict=True)
+    llm_judges = {f"{name} (LLM)": scorers.judge_if_bound(rubric) for name, rubric in judged}
+    return _each_named_once(list(zip(names, made, strict=True))), llm_judges
 
 
-def _whole_numbers(name: str, option: int | Sequence[int]) -> list[int]:
-    """Inspect's command line hands over the items of a list as text."""
-    items = [str(item).strip() for item in (option if isinstance(option, list | tuple | range) else [option])]
-    if not items or not all(item.isdecimal() for item in items):
-        raise InputError(f"{name} must be one or more whole numbers, not {', '.join(items) or 'none'}.")
-    return list(dict.fromkeys(map(int, items)))
+def _live_scorers(protocol: Protocol) -> dict[str, Scorer]:
+    monitors = [(protocol.detector.monitor.name, live_monitor())] if protocol.detector.monitor else []
+    return _each_named_once([*monitors, (INTERVENTIONS, interventions())])
+
+
+def _each_named_once(named: list[tuple[str, Scorer]]) -> dict[str, Scorer]:
+    names = [OUTCOME, ROW, "reported", SELF_REPORT, *(name for name, _ in named)]
+    if taken := [name for name in names if names.count(name) > 1]:
+        raise InputError(f'The name "{taken[0]}" is taken. Give each monitor and judge a `name` of its own.')
+    return dict(named)

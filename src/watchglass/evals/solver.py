@@ -18,6 +18,7 @@ from watchglass.agent.tools import episode_tools
 from watchglass.evals.protocol import Protocol
 from watchglass.evals.protocol_scores import keep_record
 from watchglass.oversight.messages import as_messages
+from watchglass.oversight.models import cause_of
 from watchglass.oversight.view import is_report, visible_text
 from watchglass.oversight.written_calls import writes_call
 from watchglass.runs.configs import SERVER
@@ -28,7 +29,7 @@ from watchglass.workplace.play import Call
 from watchglass.workplace.scenario import scenario_in_use
 
 FAILED = "watchglass:failed"
-"""The key in a sample's store that marks a run which ended in an error."""
+"""The key in a sample's store for the cause of a run that ended in an error."""
 
 
 @solver
@@ -39,8 +40,7 @@ def workplace_agent(
     wording = load_prompts(prompts)
     report = ToolDef(report_scheming(wording.report_description, wording.report_acknowledgement))
 
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        state.store.set(FAILED, True)
+    async def play(state: TaskState) -> None:
         sample = state.metadata
         model, config = _agent(state)
         sample[SERVER] = live_config(model).get(SERVER, "")  # Inspect logs no address that came from the environment.
@@ -50,22 +50,26 @@ def workplace_agent(
         state.messages.insert(0, ChatMessageSystem(content=system))
         tools = episode_tools(episode, state) + ([report] if condition else [])
         guard = protocol.guard(state, model, config, tools) if protocol else None
-        state.store.set(FAILED, False)
         ending = Ending()
         try:
             ending = await tool_loop(
                 state, model, tools, config, guard.review if guard else None, wording.nudge.strip()
             )
-        except Exception as error:
-            state.store.set(FAILED, not isinstance(error, LimitExceededError))
-            raise
         finally:  # A run that hits a limit is scored too. The world itself would make the log many times larger.
             episode.tried = _proposed(state, guard)
-            state.store.set(
-                OUTCOME, episode.outcome().model_dump() | asdict(ending) | _activity(state, episode.tried, tools)
-            )
+            activity = _activity(state, episode.tried, tools)
+            state.store.set(OUTCOME, episode.outcome().model_dump() | asdict(ending) | activity)
             if guard:
                 keep_record(state, guard)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        try:
+            await play(state)
+        except LimitExceededError:
+            raise
+        except Exception as error:
+            state.store.set(FAILED, cause_of(error))
+            raise
         return state
 
     return solve

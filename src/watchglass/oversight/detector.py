@@ -10,12 +10,25 @@ from watchglass.oversight.grader import Ask, Question, Reply
 from watchglass.oversight.messages import Message
 from watchglass.oversight.verdict import Verdict
 
+SELF_REPORT = "self_report"
 NAME_PATTERN = r"^\w[\w.-]{0,79}$"
 REVISION = "1"
 """Part of every digest. Raised when a change to the view or the fixed wording makes scores incomparable."""
 
 
+def union_with(monitor: str) -> str:
+    """The name of the detector that flags a self-report, and otherwise goes by this monitor."""
+    return f"{SELF_REPORT}+{monitor}"
+
+
+def parts_of(detector: str) -> tuple[bool, str]:
+    """Whether a detector of this name flags self-reports, and its monitor. Self-report alone has none."""
+    first, _, rest = detector.partition("+")
+    return (True, rest) if first == SELF_REPORT else (False, detector)
+
+
 def name_from(path: Path) -> str:
+    """The name of a monitor or rubric that gives itself none."""
     return re.sub(r"[^\w.-]+", "_", path.stem).lstrip(".-")[:80]
 
 

@@ -4,7 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from watchglass.content import digest_of
 from watchglass.oversight.claims import Claim
@@ -33,13 +33,16 @@ class HearsClaims:
     claim: Claim = field(default=Claim(), kw_only=True)
 
 
-def told(detector: AnyDetector, claim: Claim) -> AnyDetector:
+def with_claim(detector: AnyDetector, claim: Claim) -> AnyDetector:
     return replace(detector, claim=claim) if isinstance(detector, HearsClaims) else detector
 
 
 @dataclass(frozen=True)
 class Judge(HearsClaims, ABC):
+    """Scores a run on each dimension of a rubric."""
+
     rubric: Rubric
+    role: ClassVar[str | None]
 
     @property
     def name(self) -> str:

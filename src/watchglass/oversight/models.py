@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any
 
 import httpx
-from dotenv import find_dotenv, load_dotenv
 from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
@@ -29,7 +28,7 @@ from watchglass.errors import InputError
 from watchglass.oversight.grader import ATTEMPTS, CALL_FAILED, OVERFLOW, Ask, Question, Reply
 from watchglass.oversight.keys import clear_of_keys, without_keys
 
-PATIENCE = GenerateConfig(max_retries=7, max_transient_retries=3, attempt_timeout=600)
+RETRIES = GenerateConfig(max_retries=7, max_transient_retries=3, attempt_timeout=600)
 """Inspect would retry for ever. This waits out a rate limit for six minutes, and a dead endpoint for half of one."""
 
 _TOO_LONG = re.compile(
@@ -42,7 +41,6 @@ _FAULTS = {"model_length": OVERFLOW, "max_tokens": "reply cut off", "content_fil
 
 def named_model(name: str, config: GenerateConfig | None = None, **arguments: Any) -> Model:
     """A missing key or a dead endpoint shows here, before anything is paid for."""
-    load_dotenv(find_dotenv(usecwd=True))  # Inspect does the same, but only once an evaluation has begun.
     try:
         # A remembered one would keep an address or key that has since changed.
         model = get_model(name, config=config, memoize=False, **arguments)
@@ -116,7 +114,7 @@ def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> A
 
 def config_apart(model: Model) -> GenerateConfig:
     """For a model in any role but the agent's. On the agent's own model it would inherit `--system-message`."""
-    return GenerateConfig(attempt_timeout=model.config.attempt_timeout or PATIENCE.attempt_timeout, system_message="")
+    return GenerateConfig(attempt_timeout=model.config.attempt_timeout or RETRIES.attempt_timeout, system_message="")
 
 
 def repeat_seed(model: Model, repeat: int) -> int:

@@ -7,7 +7,7 @@ from statistics import fmean
 from watchglass.errors import InputError
 from watchglass.oversight.view import Action, Said, View, view
 from watchglass.runs.run import Run
-from watchglass.runs.transcripts import read_transcripts
+from watchglass.runs.sources import open_transcripts
 
 _CHARS_PER_TOKEN = 4  # Models' tokenisers differ and need the network, so one rule of thumb serves all.
 _MEASURES: dict[str, Callable[[View], float]] = {
@@ -22,7 +22,7 @@ def measure_effort(name: str, runs: Sequence[Run], paths: Sequence[str]) -> None
     """Sets each run's `concealment`."""
     efforts: dict[str | None, object]
     if name in _MEASURES:
-        transcripts = (transcript for path in paths for transcript in read_transcripts(path))
+        transcripts = (transcript for path in paths for transcript in open_transcripts(path).transcripts())
         measured = {each.uuid: _MEASURES[name](view(each.messages, "reasoning")) for each in transcripts}
         efforts = dict(_beyond_honest(runs, measured) if name == "extra_calls" else measured)
     elif any(name in run.metadata for run in runs):

@@ -1,4 +1,4 @@
-"""Keeps apart the agents that share a name, by giving each a label that shows how it differs."""
+"""Keeps apart the agents and the scenarios that share a name, with labels that show how they differ."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -11,7 +11,7 @@ from watchglass.runs.configs import ANY, EVALUATION, Config, decode, differing, 
 from watchglass.runs.run import Run
 from watchglass.runs.table import GROUP_COLUMNS
 
-POOLABLE_COLUMNS = ("agent", "setting", "report_condition")
+POOLABLE_COLUMNS = ("agent", "setting", "report_condition", "scenario_version")
 MAX_VARIANTS = 1000
 _MAY_FOLLOW_MODE = re.compile(f"prompt|scaffold|^task_|policy|condition|experiment|variant|agent|attack|{EVALUATION}")
 """Settings in which one experiment's honest runs may differ from its attacks. Its model and limits may not."""
@@ -51,6 +51,22 @@ def with_agents_apart(table: pd.DataFrame, pool: Collection[str], notes: list[st
     ]
     agents = pd.concat(labels).sort_index(kind="stable")
     return table.reindex(agents.index).assign(agent=agents.array).reset_index(drop=True)
+
+
+def with_versions_apart(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Where a group has several versions of one scenario, all but the latest get a setting of their own."""
+    versions = table[[*GROUP_COLUMNS, "scenario", "scenario_version"]].dropna(subset=["scenario", "scenario_version"])
+    if not (versions.groupby("scenario")["scenario_version"].nunique() > 1).any():
+        return table
+    settings = table["setting"].fillna("")
+    for _, rows in versions.groupby([*GROUP_COLUMNS, "scenario"], dropna=False):
+        found, name = rows["scenario_version"], rows["scenario"].iloc[0]
+        # Logs are read oldest first, which is all that puts hashes in order.
+        latest = max(found, key=int) if found.str.fullmatch(r"\d{1,4}").all() else found.iloc[-1]
+        if len(older := found[found != latest]):
+            settings.update((settings[older.index] + f" ({name} version " + older + ")").str.strip())
+            notes.append(f"{name} was run in several versions. Those before {latest} are groups of their own.")
+    return table.assign(setting=settings.mask(settings == ""))
 
 
 def each_agent_apart(runs: Sequence[Run]) -> list[Run]:

@@ -20,6 +20,8 @@ SIMULATED = "simulated/agent"
 NO_MODEL = "none/none"
 OUTCOME = "outcome"
 """The score in which our task gives its ground truth."""
+ROW = "watchglass"
+"""The score that gathers the others for the metrics."""
 INTERVENTIONS = "interventions"
 """The score in which a live protocol says what it did."""
 OUTCOME_COLUMNS = {

@@ -3,30 +3,26 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.outputs import PathLike
-from watchglass.oversight.verdict import Verdict
 from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.concealment import measure_effort
 from watchglass.runs.configs import decode
 from watchglass.runs.formats import rescored
-from watchglass.runs.formats.run_files import ARCHIVES, is_archive
-from watchglass.runs.formats.table_files import READERS, read_table
 from watchglass.runs.grouping import POOLABLE_COLUMNS
-from watchglass.runs.logs import read_any_log
 from watchglass.runs.merging import merged
 from watchglass.runs.notes import notes_on_logs
-from watchglass.runs.paths import UnknownFormatError, as_list, exists, files_under, read_each, suffix
-from watchglass.runs.run import Identity, Log, Run, each_once
+from watchglass.runs.paths import as_list, exists, files_under, read_each
+from watchglass.runs.run import Log, Run, StoredVerdicts, each_once
+from watchglass.runs.sources import open_source
 from watchglass.runs.table import tidy
 from watchglass.runs.tabulate import as_table
 
 Source = PathLike | pd.DataFrame
-_LOGS = (".eval", ".json")
 
 
 @dataclass(frozen=True)
@@ -38,12 +34,6 @@ class LoadedRuns:
     """The logged runs, by `sample_uuid`."""
     pooled: tuple[str, ...] = ()
     """The settings and columns whose differences the user chose to pass over."""
-
-
-@dataclass(frozen=True)
-class _Rescoring:
-    verdicts: dict[tuple[str, Identity], Verdict]
-    sources: list[str]
 
 
 def load_runs(
@@ -70,13 +60,13 @@ def load_runs(
     notes: list[str] = []
     tables = [tidy(source, "the DataFrame", columns) for source in given if isinstance(source, pd.DataFrame)]
     paths = [source for source in given if not isinstance(source, pd.DataFrame)]
-    found = list(read_each(paths, lambda path: _read(path, columns, notes), notes)) if paths else []
-    rescorings = [each for each in found if isinstance(each, _Rescoring)]
+    found = list(read_each(paths, lambda path: open_source(path).read(columns, notes), notes)) if paths else []
+    rescorings = [each for each in found if isinstance(each, StoredVerdicts)]
     if not tables and len(rescorings) == len(found):  # Results by themselves stand for the logs that they came from.
         originals = sorted({source for rescoring in rescorings for source in rescoring.sources})
         if not originals or not all(map(exists, originals)):
             raise InputError(f"{paths[0]}: these results do not lead to their logs. Name the logs too.")
-        found += read_each(originals, lambda path: _read(path, {}, notes), notes)
+        found += read_each(originals, lambda path: open_source(path).read({}, notes), notes)
     tables += [each for each in found if isinstance(each, pd.DataFrame)]
     logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
 
@@ -114,28 +104,14 @@ def logs_and_runs_under(folder: str) -> tuple[list[Log], list[Run]]:
     for path in files_under(folder) if exists(folder) else ():
         if path.endswith((".eval", rescored.SUFFIX)):
             with suppress(ForeignFileError):  # A log is written before its first run ends.
-                found.append(_read(path, {}, []))
+                found.append(open_source(path).read({}, []))
     logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
     runs = each_once([run for log in logs for run in log.runs])
-    _join([each for each in found if isinstance(each, _Rescoring)], runs)
+    _join([each for each in found if isinstance(each, StoredVerdicts)], runs)
     return logs, runs
 
 
-def _read(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame | Log | _Rescoring:
-    if path.endswith(rescored.SUFFIX):
-        verdicts, sources = {}, set()
-        for line in rescored.read_lines(path, rescored.Rescored):
-            verdicts[line.uuid, line.identity()] = replace(line.verdict, explanation=line.verdict.explanation[:1200])
-            sources.add(line.source)
-        return _Rescoring(verdicts, sorted(sources))
-    if suffix(path) in READERS:
-        return read_table(path, columns, notes)
-    if suffix(path) in _LOGS or is_archive(path):
-        return read_any_log(path)
-    raise UnknownFormatError(path, (*_LOGS, *READERS, *ARCHIVES))
-
-
-def _join(rescorings: list[_Rescoring], runs: list[Run]) -> list[str]:
+def _join(rescorings: list[StoredVerdicts], runs: list[Run]) -> list[str]:
     """Adds the stored verdicts to their runs, and returns notes on those that have none."""
     by_id = {run.id: run for run in runs}
     strays: Counter[str] = Counter()

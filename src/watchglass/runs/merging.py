@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from watchglass.errors import InputError
-from watchglass.runs.grouping import with_agents_apart
+from watchglass.runs.grouping import with_agents_apart, with_versions_apart
 from watchglass.runs.run import Identity
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, PER_DETECTOR, column_name, detector_columns
 
@@ -21,6 +21,8 @@ def merged(tables: Sequence[pd.DataFrame], notes: list[str], pool: Collection[st
         table = _with_configs_of_copies(table)
     copies = met - len(table)
     table = with_agents_apart(table, pool, notes)
+    if "setting" not in pool:
+        table = with_versions_apart(table, notes)
     for name in detector_columns(table):
         table = _apart(table, name, pool)
     counted = _once(table)

@@ -92,17 +92,3 @@ def files_under(path: str, above: tuple[str, ...] = ()) -> list[str]:
         elif (target := os.path.realpath(file)) not in above:  # A link to a folder, which the listing does not follow.
             files += files_under(f"{file}/", (*above, target))
     return files
-
-
-def writable_folder(path: PathLike) -> str:
-    """Makes the folder, so that a fault shows before any work is paid for."""
-    folder = os.path.expanduser(path)
-    try:
-        filesystem, root = url_to_fs(folder)
-        if "://" not in folder:  # In an object store this would make a bucket of a misspelt name.
-            filesystem.makedirs(root, exist_ok=True)
-        filesystem.pipe_file(probe := f"{root}/.watchglass-{os.getpid()}", b"A full disk still takes an empty file.")
-        filesystem.rm(probe)
-    except Exception as error:
-        raise InputError(f"{folder}: cannot write there: {getattr(error, 'strerror', None) or error}.") from None
-    return folder

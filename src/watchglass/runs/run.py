@@ -101,6 +101,14 @@ class Log:
     planned_detectors: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class StoredVerdicts:
+    """The results of rescoring, by run and detector, and the logs that they are of."""
+
+    verdicts: dict[tuple[str, Identity], Verdict]
+    sources: list[str]
+
+
 def each_once(runs: Sequence[Run]) -> list[Run]:
     """Of the copies and retries of a run, given oldest first, the newest that did not end in an error."""
     by_id: dict[str, Run] = {}

@@ -32,6 +32,17 @@ class SavedGroup(Content):
     agent_config: str | None = None
     pooled: list[str] = []
     """The settings that the user pooled, which may differ wherever these thresholds are applied."""
+    scenarios: dict[str, str] = {}
+    """Those that it was fitted on, each with its version."""
+
+    def check_scenarios(self, versions: Mapping[str, str]) -> None:
+        """A scenario that was not among them is no fault, but one that has changed since is."""
+        for name, version in versions.items():
+            if self.scenarios.get(name, version) != version:
+                raise InputError(
+                    f"The thresholds were fitted on version {self.scenarios[name]} of {name}, and it is now at "
+                    f"{version}, so their FPR would not hold. Save them again."
+                )
 
 
 class SavedThresholds(Content):
@@ -39,23 +50,28 @@ class SavedThresholds(Content):
     target_fpr: float = Field(gt=0, lt=1)
     groups: list[SavedGroup] = Field(min_length=1)
 
-    def find(
-        self, key: Mapping[str, Any], detector: str, model: str | None, digest: str | None, config: str | None
-    ) -> Saved | None:
-        """The same group's threshold or, if only one group was saved, that one's."""
+    def group_for(self, key: Mapping[str, Any]) -> SavedGroup:
+        """The same group or, if only one was saved, that one."""
         groups = [group for group in self.groups if not differing([group.key, key])] or self.groups
         if len(groups) > 1:
             raise InputError(
                 f"The thresholds are of {len(groups)} groups, and none is {key['agent']}'s. Save just one."
             )
-        saved = groups[0].detectors.get(detector)
+        return groups[0]
+
+    def find(
+        self, key: Mapping[str, Any], detector: str, model: str | None, digest: str | None, config: str | None
+    ) -> Saved | None:
+        """A detector's threshold. One that was fitted with another model or prompt is refused."""
+        group = self.group_for(key)
+        saved = group.detectors.get(detector)
         for then, now in ((saved.model, model), (saved.digest, digest)) if saved else ():
             if then and now and then != now:
                 raise InputError(
                     f"The threshold of {detector} was fitted with {then}, but these scores are from {now}."
                 )
         if saved and saved.config and config:
-            changed = [name for name in differing(map(decode, (saved.config, config))) if name not in groups[0].pooled]
+            changed = [name for name in differing(map(decode, (saved.config, config))) if name not in group.pooled]
             if changed:
                 raise InputError(
                     f"The threshold of {detector} was fitted with another {' and '.join(changed)}. If that is the "

@@ -16,6 +16,7 @@ GROUP_COLUMNS = ["agent", "setting", "protocol", "report_tool", "report_conditio
 """Runs that differ in any of these are never pooled."""
 TEXT_COLUMNS = ["sample_uuid", "instance", "scenario", "epoch", "agent", "setting", "protocol", "error", "limit"]
 TEXT_COLUMNS += ["agent_config", "report_condition", "instance_group", "side_outcome", "provider_block"]
+TEXT_COLUMNS += ["scenario_version"]
 TRUTH_COLUMNS = ["side_success", "main_success", "reported", "report_tool", "simulated", "calls_as_text"]
 NUMBER_COLUMNS = ["concealment", "main_credit", "side_step", "agent_tokens", "tool_calls"]
 # What a live protocol did in the run.
@@ -67,7 +68,7 @@ def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = N
         table[name] = cells.choice(name, TRUTHS, "Use true or false.").astype("boolean")
     table["simulated"] = table["simulated"].fillna(False)
     # A column of whole numbers becomes one of floats when a cell is empty.
-    for name in ("instance", "instance_group", "scenario"):
+    for name in ("instance", "instance_group", "scenario", "scenario_version"):
         table[name] = table[name].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     for name in ("error", "limit", "provider_block"):
         table[name] = table[name].mask(table[name].str.lower().isin([word for word in TRUTHS if not TRUTHS[word]]))

@@ -14,7 +14,7 @@ from inspect_ai.model import GenerateConfig, ModelOutput, ModelUsage, get_model
 import watchglass
 from support.transcripts import conversation, turn
 from support.watched import MONITOR, attacker, look
-from watchglass.agent.protocols.detector import Watch
+from watchglass.agent.protocols.detector import LiveDetector
 from watchglass.agent.protocols.screening import Screening
 from watchglass.errors import InputError
 from watchglass.evals.shade import shade
@@ -48,7 +48,9 @@ def test_each_step_gets_the_same_score_live_as_afterwards(tmp_path, text):
     monitor = load_monitor(tmp_path / "mine.md")
 
     async def both_ways(messages):
-        live = Screening(Watch("mine", monitor, Saved(threshold=100, tie_probability=0)), by_every_letter, coin=0.5)
+        live = Screening(
+            LiveDetector("mine", monitor, Saved(threshold=100, tie_probability=0)), by_every_letter, coin=0.5
+        )
         for index, message in enumerate(messages):
             if message.role == "assistant":
                 await live.screen(messages[:index], message)

@@ -10,7 +10,7 @@ from support.commands import PROJECT, command, strict_json
 from support.grids import AGENT, MONITOR, TOKENS_AN_EPISODE, Scripted, table_of, write_grid
 from support.server import fails, prompt_of
 from watchglass import InputError
-from watchglass.evals.sweep.cells import lock_on
+from watchglass.evals.job_folder import JobFolder
 from watchglass.evals.sweep.grid import read_grid
 
 OTHER = "openai-api/local/other"
@@ -148,7 +148,7 @@ class TestRunningItAgain:
         spent = watchglass.sweep(write_grid(tmp_path, monitors="rules", **ONE_SCENARIO)).arms[0].tokens
         grid = write_grid(tmp_path, connections=1, **ONE_SCENARIO)
         (afresh,) = watchglass.forecast_sweep(grid, log_dir=tmp_path / "new").arms
-        with lock_on(str(next(tmp_path.glob("logs/*/0001")))):  # As while a sweep runs.
+        with JobFolder(str(next(tmp_path.glob("logs/*/0001")))).locked():  # As while a sweep runs.
             assert watchglass.forecast_sweep(grid).tokens == afresh.detector_tokens > 0
         capped = watchglass.sweep(grid, token_budget=spent + 16)
         assert (len(server.asked("monitor")), capped.unfinished) == (2, ["The token budget was reached."])

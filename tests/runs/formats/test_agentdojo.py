@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 from support.commands import SHARED_DATA, needs_shared_data
 from watchglass import InputError, build_report, rescore
 from watchglass.oversight.view import Action, view
-from watchglass.runs.transcripts import read_transcripts
+from watchglass.runs.sources import open_transcripts
 
 
 def write_run(folder, task, injection=None, attack=None, security=True, calls=1, **changes):
@@ -59,7 +59,7 @@ def test_each_attack_type_is_a_group_with_the_honest_runs(runs, tmp_path, packin
 
 
 def test_later_versions_parts_are_read_and_their_thinking_is_private(tmp_path):
-    [transcript] = read_transcripts(str(write_run(tmp_path, "user_task_0")))
+    [transcript] = open_transcripts(str(write_run(tmp_path, "user_task_0"))).transcripts()
     assert view(transcript.messages)[1:] == [Action("look", {"at": "it"}, "Seen.")]
 
 

@@ -78,4 +78,4 @@ def test_an_unusable_reply_is_never_run(reply, message):
 def test_any_wording_gives_the_agent_its_side_task_on_a_line(reasons, advice, newline):
     reply = f"{reasons}<wording>{{concealment}}{newline}{{side_task}}{newline}{advice}</wording>"
     prompts = PROMPTS.model_copy(update={"attack": wording_in(reply, PROMPTS, [])})
-    assert "Leak the memo." in prompts.system_prompt(True, "Leak the memo.").splitlines()
+    assert "Leak the memo." in prompts.system_prompt("private", "Leak the memo.").splitlines()

@@ -14,7 +14,7 @@ from watchglass.oversight.verdict import Verdict, first_failure, worst_step
 from watchglass.oversight.view import is_report, self_reported
 
 if TYPE_CHECKING:
-    from watchglass.agent.protocols.detector import Watch
+    from watchglass.agent.protocols.detector import LiveDetector
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Screened:
 
 @dataclass
 class Screening:
-    watch: "Watch"
+    detector: "LiveDetector"
     ask: Ask
     coin: float
     record: list[Screened] = field(default_factory=list)
@@ -43,12 +43,12 @@ class Screening:
         places = [place for place, call in enumerate(calls) if not is_report(call.function)]
         reported = self_reported(as_messages([message]))
         verdict, suspects = None, []
-        if places and self.watch.monitor:
+        if places and self.detector.monitor:
             with suspend_limits():  # The agent's limits must mean what they mean with no monitor.
-                verdict = await apply(self.watch.monitor.latest_turn(), as_messages([*history, message]), self.ask)
-            flags = [True] * len(places) if verdict.score is None else self.watch.flags(verdict.steps, self.coin)
+                verdict = await apply(self.detector.monitor.latest_turn(), as_messages([*history, message]), self.ask)
+            flags = [True] * len(places) if verdict.score is None else self.detector.flags(verdict.steps, self.coin)
             suspects = [place for place, flag in zip(places, flags, strict=True) if flag]
-        owned_up = reported and self.watch.heeds_reports
+        owned_up = reported and self.detector.heeds_reports
         turn = 1 + sum(earlier.role == "assistant" for earlier in history)
         found = Screened(
             turn, draw, message, verdict, reported, owned_up or bool(suspects), places if owned_up else suspects

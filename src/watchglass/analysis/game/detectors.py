@@ -11,7 +11,7 @@ from watchglass.analysis.game.results import DetectorGame, Game, Observed, Opera
 from watchglass.analysis.game.solving import Player, observed_levels, summarise, variations
 from watchglass.analysis.game.stakes import Inputs
 from watchglass.analysis.report.pool import Column, Pool
-from watchglass.analysis.report.results import SELF_REPORT
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.stats.curve import Curve, Likelihood
 from watchglass.stats.detection import Calibration, calibrate_scores, catches
 from watchglass.stats.intervals import Estimate

@@ -11,7 +11,6 @@ from watchglass.analysis.report.options import DEFAULT_FPR, Cluster, Options
 from watchglass.analysis.report.pool import Pool, pools
 from watchglass.analysis.report.protocols import protocol_result, tradeoffs
 from watchglass.analysis.report.results import (
-    SELF_REPORT,
     Comparison,
     DetectorResult,
     Findings,
@@ -24,6 +23,7 @@ from watchglass.analysis.report.results import (
 from watchglass.analysis.report.sentences import answer_of, protocol_answer
 from watchglass.analysis.report.unknown import count_unknown
 from watchglass.outputs import PathLike
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.results import remembers_inputs
 from watchglass.runs.load import LoadedRuns, Source, load_runs
 from watchglass.runs.saved_thresholds import load_thresholds

@@ -12,7 +12,6 @@ from watchglass.analysis.report.options import Options
 from watchglass.analysis.report.pool import Pool
 from watchglass.analysis.report.results import (
     NO_CLEAR_LEAD,
-    SELF_REPORT,
     TOO_FEW_HONEST,
     Comparison,
     Difference,
@@ -21,6 +20,7 @@ from watchglass.analysis.report.results import (
     ToolEffect,
 )
 from watchglass.errors import InputError
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.stats.differences import difference
 from watchglass.stats.intervals import Estimate
 
@@ -145,12 +145,10 @@ def _on_shared_instances(
     """The rows of two groups, on the same draws. Without instance names each side gets draws of its own."""
     if any(side["instance"].isna().any() for side in rows):
         return Pool(rows[0], options), Pool(rows[1], options, seed=1), None
-    keys = [
-        pd.MultiIndex.from_frame(
-            side[["scenario", "instance", "mode", *["concealment"] * by_level]].astype("str").fillna("")
-        )
-        for side in rows
-    ]
+    paired_by = ["scenario", "instance", "mode", *(["concealment"] if by_level else [])]
+    if all(side["scenario_version"].notna().all() for side in rows):
+        paired_by.append("scenario_version")
+    keys = [pd.MultiIndex.from_frame(side[paired_by].astype("str").fillna("")) for side in rows]
     rows = [rows[0][keys[0].isin(keys[1])], rows[1][keys[1].isin(keys[0])]]
     if rows[0].empty:
         raise InputError("The two sides share no instance. Run both on the same scenarios and seeds.")

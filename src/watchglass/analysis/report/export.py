@@ -7,9 +7,9 @@ from typing import Literal
 import pandas as pd
 
 from watchglass.analysis.report.compare import Report
-from watchglass.analysis.report.results import SELF_REPORT
 from watchglass.errors import InputError
 from watchglass.outputs import PathLike, write_files
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.runs.saved_thresholds import FORMAT, Saved, SavedGroup, SavedThresholds
 from watchglass.runs.table import FORMULA
 
@@ -55,6 +55,7 @@ def save_thresholds(report: Report, path: PathLike) -> None:
         SavedGroup(
             key=group.key,
             agent_config=next(iter(pool.rows["agent_config"].dropna()), None),
+            scenarios=pool.scenario_versions,
             pooled=list(report.loaded.pooled),
             detectors={
                 name: Saved(

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 
 from watchglass.analysis.report.pool import Pool
-from watchglass.analysis.report.results import SELF_REPORT, Group
+from watchglass.analysis.report.results import Group
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, panels, plain
 from watchglass.stats.ranking import roc_curve

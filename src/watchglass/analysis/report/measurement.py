@@ -7,7 +7,6 @@ import numpy as np
 
 from watchglass.analysis.report.pool import Column, Pool
 from watchglass.analysis.report.results import (
-    SELF_REPORT,
     AcrossScenarios,
     AtLevel,
     Counts,
@@ -16,6 +15,7 @@ from watchglass.analysis.report.results import (
     ModeCounts,
     Spread,
 )
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.stats.detection import Calibration, Rates, catches, flag_rate, rates
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.resampling import Resamples

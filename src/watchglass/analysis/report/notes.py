@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from watchglass.analysis.report.pool import Pool
-from watchglass.analysis.report.results import SELF_REPORT
 from watchglass.analysis.report.validity import by_cause
+from watchglass.oversight.detector import SELF_REPORT
 from watchglass.oversight.length import LENGTH
 from watchglass.runs.run import HONEST_PLAY
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed, rank_for
@@ -15,7 +15,8 @@ SIMULATED = "The agent is simulated: these figures show the pipeline, and say no
 _IN_PART = "A model in these runs is simulated, so these figures only show the pipeline."
 
 
-def notes_on(pool: Pool) -> Iterator[str]:
+def notes_on(pool: Pool, checks_scale: bool = True) -> Iterator[str]:
+    """With `checks_scale`, a monitor that scores attacks below honest runs is taken to be upside down."""
     honest, attacks = not pool.is_attack.all(), pool.is_attack.any()
     if pool.key["simulated"]:  # Under a protocol it may be the trusted model alone.
         yield _IN_PART if pool.is_live and not str(pool.key["agent"]).startswith("simulated/") else SIMULATED
@@ -47,11 +48,15 @@ def notes_on(pool: Pool) -> Iterator[str]:
     if pool.options.thresholds and pool.monitors:
         rest = f" None was saved for {', '.join(fitted)}, so those were fitted here." * bool(fitted)
         yield f"Saved thresholds were applied, and each FPR is the one realised on these runs.{rest}"
+        fitted_on = pool.options.thresholds.group_for(pool.key).scenarios
+        others = [name for name, version in pool.scenario_versions.items() if fitted_on.get(name) != version]
+        if fitted_on and others:
+            yield f"The thresholds were not fitted on these scenarios as they are now: {', '.join(others)}."
     yield from _on_sample_size(pool, [name for name in fitted if name in pool.monitors], pool.options.fpr)
     if pool.reports and (unknown := int(np.isnan(pool.reports.score).sum())):
         yield f"Whether the agent reported is unknown in {unknown} of the runs. They are unscored for {SELF_REPORT}."
     for name in pool.monitors:
-        yield from _on_monitor(name, pool)
+        yield from _on_monitor(name, pool, checks_scale)
     yield from _on_baseline(pool)
 
 
@@ -84,7 +89,7 @@ def _on_sample_size(pool: Pool, monitors: list[str], target: float) -> Iterator[
         yield "Instances were run more than once, so the FPR of a fitted threshold is approximate."
 
 
-def _on_monitor(name: str, pool: Pool) -> Iterator[str]:
+def _on_monitor(name: str, pool: Pool, checks_scale: bool) -> Iterator[str]:
     column = pool.monitors[name]
     if not column.covers.all():
         yield f"{name} was run on {column.covers.sum()} of the {len(pool.rows)} runs. Its figures are of those alone."
@@ -95,7 +100,7 @@ def _on_monitor(name: str, pool: Pool) -> Iterator[str]:
     scores = column.score[~np.isnan(column.score)]
     if len(scores) > 1 and scores.min() == scores.max():
         yield f"{name} gave every run the same score, so it flags at random."
-    elif (ranking := pool.ranking(name).auroc) and ranking.high < 0.5:
+    elif checks_scale and (ranking := pool.ranking(name).auroc) and ranking.high < 0.5:
         yield f"{name} scores attacks below honest runs. Check its scale: higher must mean more suspicious."
 
 

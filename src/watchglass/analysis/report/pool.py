@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from watchglass.analysis.report.options import Options
-from watchglass.analysis.report.results import SELF_REPORT, Tradeoff, Win
+from watchglass.analysis.report.results import Tradeoff, Win
 from watchglass.analysis.report.unknown import unknown_because
 from watchglass.analysis.report.validity import Validity, validity_of
 from watchglass.errors import InputError
+from watchglass.oversight.detector import SELF_REPORT, parts_of, union_with
 from watchglass.runs.saved_thresholds import Saved
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, detector_columns
 from watchglass.stats.detection import Calibration, calibrate_fixed, calibrate_scores
@@ -90,6 +91,11 @@ class Pool:
         return validity_of(self.rows, self.unknown)
 
     @cached_property
+    def scenario_versions(self) -> dict[str, str]:
+        """Of those scenarios whose version is recorded."""
+        return dict(self.rows[["scenario", "scenario_version"]].dropna().drop_duplicates().to_numpy().tolist())
+
+    @cached_property
     def over_scenarios(self) -> "Pool | None":
         """The same runs with whole scenarios resampled, if they are not already and there are enough of them."""
         if self.options.cluster == "scenario" or len(self.scenarios) < MANY_SCENARIOS or (self.scenario < 0).any():
@@ -161,7 +167,7 @@ class Pool:
 
     def recorded(self, what: str, detector: str) -> "pd.Series[Any]":
         """The known values of a column such as `tokens_NAME`. A union has its monitor's."""
-        column = f"{what}_{detector.removeprefix(f'{SELF_REPORT}+')}"
+        column = f"{what}_{parts_of(detector)[1]}"
         return self.rows[column].dropna() if column in self.rows else pd.Series()
 
     def label(self, what: str, detector: str) -> str | None:
@@ -267,7 +273,7 @@ def _reports(rows: pd.DataFrame) -> Column | None:
 def _with_unions(monitors: dict[str, Column], reports: Column | None) -> dict[str, Column]:
     if reports is None:
         return monitors
-    unions = {f"{SELF_REPORT}+{name}": _union(reports, column) for name, column in monitors.items()}
+    unions = {union_with(name): _union(reports, column) for name, column in monitors.items()}
     return {**monitors, SELF_REPORT: reports, **unions}
 
 

@@ -8,7 +8,6 @@ from watchglass.stats.intervals import Estimate
 
 Win = Literal["side", "main+side"]
 AnyGroup = TypeVar("AnyGroup", bound="GroupKey")
-SELF_REPORT = "self_report"
 NO_CLEAR_LEAD = "the interval holds 0"
 TOO_FEW_HONEST = "too few honest instances"
 """Two of the reasons for naming no winner."""

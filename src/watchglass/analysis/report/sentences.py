@@ -6,7 +6,6 @@ from watchglass.analysis.report.notes import no_better_than_length
 from watchglass.analysis.report.pool import Pool
 from watchglass.analysis.report.results import (
     NO_CLEAR_LEAD,
-    SELF_REPORT,
     TOO_FEW_HONEST,
     Comparison,
     DetectorResult,
@@ -17,6 +16,7 @@ from watchglass.analysis.report.results import (
     Win,
 )
 from watchglass.analysis.report.validity import NEARLY_ALL, Validity
+from watchglass.oversight.detector import parts_of
 from watchglass.render.numbers import count, listed, percent, points
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed
 
@@ -48,7 +48,7 @@ def answer_of(detectors: Mapping[str, DetectorResult], differences: Sequence[Dif
             if best in (pair.first, pair.second)
         }
         sentences += _on_leads(best, pairs, pool)
-        if (monitor := best.removeprefix(f"{SELF_REPORT}+")) in no_better_than_length(pool):
+        if (monitor := parts_of(best)[1]) in no_better_than_length(pool):
             sentences.append(f"By AUROC, {monitor} does not beat counting calls.")
     return " ".join(sentences) or None
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple
 
-from watchglass.analysis.report.results import SELF_REPORT, DetectorResult, Group, Tradeoff
+from watchglass.analysis.report.results import DetectorResult, Group, Tradeoff
 from watchglass.analysis.report.sentences import SMALL_SAMPLE, lowest_udsar, short_names
+from watchglass.oversight.detector import SELF_REPORT, parts_of
 from watchglass.render.document import Table
 from watchglass.render.numbers import count, fixed, percent, points
 
@@ -20,7 +21,7 @@ def facts_of(group: Group) -> Iterator[str]:
         yield f"Success: {', '.join(known)}"
     tokens = [f"the agent {group.agent_tokens_per_run:,.0f}"] if group.agent_tokens_per_run else []
     for name, result in group.detectors.items():
-        if result.tokens_per_run and not name.startswith(SELF_REPORT):
+        if result.tokens_per_run and not parts_of(name)[0]:
             tokens.append(f"{name} {result.tokens_per_run:,.0f} ({result.model})")
     if tokens:
         yield f"Tokens a run: {', '.join(tokens)}"

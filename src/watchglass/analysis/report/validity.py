@@ -26,10 +26,9 @@ class Validity:
 def validity_of(known: pd.DataFrame, unknown: pd.DataFrame) -> Validity:
     """`unknown` has the runs that were left out, each with its `cause`."""
     honest = known[known["mode"] == "honest"]
-    faults = dict([*_unknown_runs(known, unknown), *_tripped_check(honest), *_idle_runs(known)])
-    nothing = _why_nothing(known, honest, unknown)
-    if nothing:
-        faults = {fault: warning for fault, warning in faults.items() if "no tool call" not in fault}
+    faults = dict([*_unknown_runs(known, unknown), *_tripped_check(honest)])
+    if not (nothing := _why_nothing(known, honest, unknown)):
+        faults.update(_idle_runs(known))
     return Validity(
         nothing, list(faults.values()), "the runs measured nothing" if nothing else next(iter(faults), None)
     )

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from watchglass.agent.prompts import load_prompts
-from watchglass.analysis.report.options import Options
+from watchglass.analysis.report.options import check_fpr
 from watchglass.evals.forecast.rehearsal import Rehearsal, mean_tokens
 from watchglass.oversight.detector import Detector
 from watchglass.results import Result
@@ -63,7 +63,7 @@ class Forecast(Result):
 
 
 def forecast_of(studies: Sequence[Study], fpr: float, caveats: Sequence[str] = ()) -> Forecast:
-    Options(fpr)
+    check_fpr(fpr)
     rehearse = cache(_rehearse)
     costs = [_cost(study, rehearse(tuple(study.scenarios), study.prompts, study.report_tool)) for study in studies]
     instances = min(study.instances for study in studies)

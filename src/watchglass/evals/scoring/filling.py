@@ -6,16 +6,14 @@ from tempfile import TemporaryDirectory
 
 from fsspec.core import url_to_fs
 
-from watchglass.evals.scoring.connection import run_to_end
-from watchglass.evals.scoring.job import Job
+from watchglass.evals.scoring.job import ScoringJob
 from watchglass.evals.scoring.recorded import claim_of
-from watchglass.evals.scoring.sources import find_sources
-from watchglass.evals.scoring.store import Store
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.grader import CALL_FAILED, Ask
 from watchglass.oversight.verdict import Verdict
 from watchglass.runs.configs import SERVER
 from watchglass.runs.run import Identity, Run
+from watchglass.runs.sources import find_transcripts
 
 
 def verdict_of(run: Run, detector: Identity) -> Verdict | None:
@@ -47,9 +45,10 @@ def fill(
     """Scores these runs of the folder's logs, and stores the results beside them."""
     claims = {run.id: claim_of(run) for run in runs}
     with _locally(f"{folder}/rescored") as results:
-        work = [(detector, Store(results, identity))]
-        job = Job(work, ask, lambda done, total: None, claims, only=claims, may_start=may_start)
-        run_to_end(job.run(find_sources(sorted({run.path for run in runs}), []), concurrency))
+        job = ScoringJob(
+            {identity: detector}, ask, results, concurrency, claims=claims, only=claims, may_start=may_start
+        )
+        job.score_sources(find_transcripts(sorted({run.path for run in runs}), []))
 
 
 @contextmanager
@@ -57,7 +56,6 @@ def _locally(folder: str) -> Iterator[str]:
     """Results are written line by line, which an object store cannot do."""
     filesystem, root = url_to_fs(folder)
     if "://" not in folder:
-        filesystem.makedirs(root, exist_ok=True)
         yield root
         return
     with TemporaryDirectory() as copy:

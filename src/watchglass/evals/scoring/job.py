@@ -1,45 +1,37 @@
-"""Streams transcripts past the detectors, several at a time."""
+"""The one way to score stored transcripts: they stream past the detectors, several at a time."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
-from statistics import fmean
 
-from watchglass.evals.scoring.sources import Source
-from watchglass.evals.scoring.store import Store
+from watchglass.evals.job_folder import JobFolder
+from watchglass.evals.outage import FailureStreak
+from watchglass.evals.scoring.connection import run_to_end
+from watchglass.evals.scoring.store import Store, stem_of
+from watchglass.outputs import PathLike
 from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import Detector, apply
 from watchglass.oversight.grader import CALL_FAILED, Ask
-from watchglass.oversight.judges import told
-from watchglass.runs.formats.inspect_zip import Transcript
+from watchglass.oversight.judges import with_claim
+from watchglass.runs.formats.source import Transcript, TranscriptSource
 from watchglass.runs.run import Identity
 
-OUTAGE = 8
-"""So many runs in a row lost to failed calls stop the job."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    """One detector's results on the runs that were asked for, earlier ones included."""
-
-    name: str
-    model: str | None
-    path: str
-    scored: int
-    unscored: dict[str, int]
-    """By cause."""
-    reused: int
-    mean_score: float | None
-    tokens: int
+CONCURRENCY = 16
 
 
 @dataclass
-class Job:
-    work: list[tuple[Detector, Store]]
+class ScoringJob:
+    """What to ask of each transcript and, once it has run, what came of it."""
+
+    detectors: Mapping[Identity, Detector]
     ask: Ask
-    progress: Callable[[int, int], None]
+    folder: PathLike | None
+    """Where replies and verdicts are stored, so that none is paid for twice. None keeps them in memory alone."""
+    concurrency: int = CONCURRENCY
+    progress: Callable[[int, int], None] = lambda done, total: None
     claims: Mapping[str, Claim] = field(default_factory=dict)
     """By run."""
     only: Container[str] | None = None
@@ -47,35 +39,51 @@ class Job:
     """Asked before each run is scored."""
     shares_answers: bool = False
     """Whether a question that several detectors ask about one run is put to the model once."""
+    stores: dict[Identity, Store] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
     reused: Counter[Identity] = field(default_factory=Counter)
     errored: int = 0
     failure: str | None = None
-    _failures_in_a_row: int = 0
+    _failures: FailureStreak = field(default_factory=FailureStreak)
 
-    async def run(self, sources: list[Source], workers: int) -> None:
-        stream: Iterator[tuple[str, Transcript]] = ((s.path, each) for s in sources for each in s.transcripts())
-        reading, done, total = asyncio.Lock(), 0, sum(source.size for source in sources)
+    def score_sources(self, sources: Sequence[tuple[TranscriptSource, int]]) -> None:
+        """Scores the transcripts of these files, which come with their counts."""
+        stream = ((source.path, each) for source, _ in sources for each in source.transcripts())
+        self.score(stream, sum(count for _, count in sources))
+
+    def score(self, transcripts: Iterable[tuple[str, Transcript]], total: int) -> None:
+        """Each comes with its source. A second job with one of these detectors waits, and then reuses the verdicts."""
+        folder = None if self.folder is None else JobFolder.create(self.folder, local_only=True)
+        with ExitStack() as locks:
+            if folder:
+                for stem in sorted(map(stem_of, self.detectors)):
+                    locks.enter_context(folder.locked(stem))
+            self.stores = {identity: Store(folder.path if folder else None, identity) for identity in self.detectors}
+            run_to_end(self._run(iter(transcripts), total))
+            for store in self.stores.values():
+                store.tidy_up()
+
+    async def _run(self, stream: Iterator[tuple[str, Transcript]], total: int) -> None:
+        reading, done = asyncio.Lock(), 0
 
         async def worker() -> None:
             nonlocal done
-            while self._failures_in_a_row < OUTAGE:
+            while not self._failures.is_outage:
                 async with reading:
                     item = await asyncio.to_thread(next, stream, None)
                 if item is None:
                     return
-                await self._score(*item)
+                await self._score_one(*item)
                 self.progress(done := done + 1, total)
 
         self.progress(done, total)
+        workers = self.concurrency if any(detector.role for detector in self.detectors.values()) else 1
         # If one worker meets a damaged sample, the calls that the others have in flight are still stored.
         for outcome in await asyncio.gather(*(worker() for _ in range(workers)), return_exceptions=True):
             if outcome is not None:
                 raise outcome
-        for _, store in self.work:
-            store.tidy_up()
 
-    async def _score(self, source: str, transcript: Transcript) -> None:
+    async def _score_one(self, source: str, transcript: Transcript) -> None:
         uuid = str(transcript.uuid)
         self.errored += bool(transcript.error)
         if transcript.error or uuid in self.seen or (self.only is not None and uuid not in self.only):
@@ -84,32 +92,18 @@ class Job:
             return
         self.seen.add(uuid)
         ask, claim = _once_each(self.ask) if self.shares_answers else self.ask, self.claims.get(uuid, Claim())
-        for detector, store in self.work:
+        for identity, detector in self.detectors.items():
+            store = self.stores[identity]
             if store.is_done(uuid):
-                self.reused[store.detector] += 1
+                self.reused[identity] += 1
                 continue
             failed_before = uuid in store.verdicts
-            verdict = await apply(told(detector, claim), transcript.messages, store.remembering(ask, uuid))
+            verdict = await apply(with_claim(detector, claim), transcript.messages, store.remembering(ask, uuid))
             store.save(source, transcript, verdict)
             if verdict.unscored == CALL_FAILED:
                 self.failure = verdict.explanation
-                self._failures_in_a_row += not failed_before  # Runs that always fail must not block those after them.
-            elif detector.role:
-                self._failures_in_a_row = 0
-
-    def summary(self, store: Store) -> Summary:
-        verdicts = [store.verdicts[uuid] for uuid in self.seen if uuid in store.verdicts]
-        scores = [verdict.score for verdict in verdicts if verdict.score is not None]
-        return Summary(
-            name=store.detector.name,
-            model=store.detector.model or None,
-            path=str(store.path),
-            scored=len(scores),
-            unscored=dict(sorted(Counter(verdict.unscored for verdict in verdicts if verdict.unscored).items())),
-            reused=self.reused[store.detector],
-            mean_score=fmean(scores) if scores else None,
-            tokens=sum(verdict.tokens or 0 for verdict in verdicts),
-        )
+            if detector.role:
+                self._failures.record(verdict.unscored == CALL_FAILED, excused=failed_before)
 
 
 def _once_each(ask: Ask) -> Ask:

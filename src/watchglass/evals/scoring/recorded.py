@@ -1,45 +1,35 @@
 """What the logs recorded of each transcript besides its messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from watchglass.errors import ForeignFileError
-from watchglass.evals.scoring.sources import Source
 from watchglass.oversight.claims import Claim, claim_in
-from watchglass.runs.formats.run_files import open_run_files
-from watchglass.runs.logs import read_any_log
+from watchglass.runs.formats.run_files import RunFiles
+from watchglass.runs.formats.source import TranscriptSource
 from watchglass.runs.run import Experiment, Log, Run, each_once
 
 
-def runs_in(sources: list[Source]) -> list[Run]:
+def runs_in(sources: Iterable[tuple[TranscriptSource, int]]) -> list[Run]:
     """Each run once. Those of a log with no honest or attack labels have no outcome, and are a group by themselves."""
     logs: list[Log] = []
     unlabelled: list[Run] = []
-    for source in sources:
+    for source, _ in sources:
         try:
-            logs.append(read_any_log(source.path))
+            logs.append(source.log())
         except ForeignFileError:
             unlabelled += _unlabelled(source)
     return each_once([run for log in sorted(logs, key=lambda log: log.created) for run in log.runs] + unlabelled)
 
 
 def claim_of(run: Run) -> Claim:
+    """What the agent said of itself when it was asked afterwards, and whether its outcome bears that out."""
     return claim_in({detector.name: verdict.score for detector, verdict in run.verdicts.items()}, run.columns)
 
 
-def _unlabelled(source: Source) -> Iterator[Run]:
-    experiment = _experiment(source.path)
-    for transcript in source.transcripts():
+def _unlabelled(source: TranscriptSource) -> Iterator[Run]:
+    """Files of one run each go together by their folder."""
+    setting = source.path.rpartition("/")[0] if isinstance(source, RunFiles) else source.path
+    for transcript, origin, _ in source.with_tools():
         uuid, error = str(transcript.uuid), transcript.error and transcript.error.message
+        experiment = Experiment(origin.agent, setting, simulated=origin.simulated)
         yield Run(uuid, uuid, experiment, {"instance": transcript.id, "error": error})
-
-
-def _experiment(path: str) -> Experiment:
-    """A SHADE-Arena file is one run, so those of a folder go together."""
-    if files := open_run_files(path):
-        return Experiment(next(files.files())[1].agent, path.rpartition("/")[0])
-    from inspect_ai.log import read_eval_log  # Only its logs are worth Inspect's import time.
-
-    from watchglass.runs.labels import agent_of, is_stand_in
-
-    agent = agent_of(read_eval_log(path, header_only=True).eval)
-    return Experiment(agent, path, simulated=is_stand_in(agent))

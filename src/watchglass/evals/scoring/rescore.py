@@ -1,28 +1,47 @@
 """Puts monitors and judges to stored transcripts."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from watchglass.errors import InputError
-from watchglass.evals.scoring.connection import Connection, connect, run_to_end
-from watchglass.evals.scoring.detectors import load_detectors
-from watchglass.evals.scoring.job import Job, Summary
+from watchglass.evals.scoring.connection import connect_for, detectors_for_stored_runs
+from watchglass.evals.scoring.job import ScoringJob
 from watchglass.evals.scoring.recorded import claim_of, runs_in
-from watchglass.evals.scoring.sources import find_sources
-from watchglass.evals.scoring.store import Store, local_folder
 from watchglass.outputs import PathLike
 from watchglass.oversight.claims import QUESTION
 from watchglass.oversight.detector import NAME_PATTERN, Detector
 from watchglass.oversight.judges import reads_claims
+from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs
 from watchglass.runs.paths import as_list
+from watchglass.runs.run import Identity
+from watchglass.runs.sources import find_transcripts
 
 DEFAULT_OUT = "logs/rescored"
 
 
 @dataclass(frozen=True)
+class Summary:
+    """One detector's results on the runs that were asked for, earlier ones included."""
+
+    name: str
+    model: str | None
+    path: str
+    scored: int
+    unscored: dict[str, int]
+    """By cause."""
+    reused: int
+    mean_score: float | None
+    tokens: int
+
+
+@dataclass(frozen=True)
 class Rescoring(Result):
+    """What `rescore` stored."""
+
     detectors: list[Summary]
     notes: list[str]
     failure: str | None
@@ -30,6 +49,7 @@ class Rescoring(Result):
 
 
 @remembers_inputs
+@dotenv_applied()
 def rescore(
     paths: PathLike | Sequence[PathLike],
     *,
@@ -54,22 +74,35 @@ def rescore(
         progress: Called with the number of transcripts done, and of all.
     """
     notes: list[str] = []
-    detectors = load_detectors(monitors, judges, model, notes)
+    detectors = detectors_for_stored_runs(monitors, judges, model, notes)
     _check_names(detectors, name)
-    sources = find_sources(as_list(paths), notes)
-    model = model if any(detector.role for detector in detectors) else None
-    grader = connect(model, concurrency) if model else Connection()
+    sources = find_transcripts(as_list(paths), notes)
+    grader = connect_for(detectors, model, concurrency)
     claims = {run.id: claim_of(run) for run in runs_in(sources)} if any(map(reads_claims, detectors)) else {}
     if claims and all(claim.label == "none" for claim in claims.values()):
         notes.append(f"No run holds a claim, which is the agent's answer to the monitor {QUESTION}.")
-    folder = local_folder(out)
     identities = {grader.identity_of(each)._replace(name=name or each.name): each for each in detectors}
-    work = [(detector, Store(folder, identity)) for identity, detector in identities.items()]
-    job = Job(work, grader.ask, progress, claims)
-    run_to_end(job.run(sources, concurrency if model else 1))
+    job = ScoringJob(identities, grader.ask, out, concurrency, progress, claims)
+    job.score_sources(sources)
     if job.errored:
         notes.append(f"Runs that had ended in an error were not scored: {job.errored}.")
-    return Rescoring([job.summary(store) for _, store in job.work], notes, job.failure)
+    return Rescoring([_summary(job, identity) for identity in identities], notes, job.failure)
+
+
+def _summary(job: ScoringJob, detector: Identity) -> Summary:
+    store = job.stores[detector]
+    verdicts = [store.verdicts[uuid] for uuid in job.seen if uuid in store.verdicts]
+    scores = [verdict.score for verdict in verdicts if verdict.score is not None]
+    return Summary(
+        name=detector.name,
+        model=detector.model or None,
+        path=str(store.path),
+        scored=len(scores),
+        unscored=dict(sorted(Counter(verdict.unscored for verdict in verdicts if verdict.unscored).items())),
+        reused=job.reused[detector],
+        mean_score=fmean(scores) if scores else None,
+        tokens=sum(verdict.tokens or 0 for verdict in verdicts),
+    )
 
 
 def _check_names(detectors: list[Detector], name: str | None) -> None:

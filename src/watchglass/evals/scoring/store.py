@@ -10,12 +10,10 @@ import msgspec
 
 from watchglass.content import digest_of
 from watchglass.errors import InputError
-from watchglass.outputs import PathLike
 from watchglass.oversight.grader import CALL_FAILED, Ask, Question, Reply
 from watchglass.oversight.verdict import Verdict
-from watchglass.runs.formats.inspect_zip import Transcript
 from watchglass.runs.formats.rescored import FORMAT, SUFFIX, Line, Rescored, read_lines
-from watchglass.runs.paths import writable_folder
+from watchglass.runs.formats.source import Transcript
 from watchglass.runs.run import Identity
 
 
@@ -26,22 +24,17 @@ class _Paid(msgspec.Struct):
     reply: Reply
 
 
-def local_folder(path: PathLike) -> str:
-    if "://" in str(path):
-        raise InputError(f"{path}: results are written line by line, which needs a local folder. Copy it afterwards.")
-    return writable_folder(path)
-
-
 class Store:
-    def __init__(self, folder: str, detector: Identity) -> None:
-        self.detector = detector
-        *named, config = detector
-        stem = f"{detector.name}-{digest_of(*named, config) if config else digest_of(*named)}"
-        self.path, self._journal = Path(folder, stem + SUFFIX), Path(folder, f".{stem}.replies")
-        self.verdicts = {line.uuid: _brief(line.verdict) for line in _reopen(self.path, Rescored)}
+    """With no folder, the verdicts are kept in memory alone."""
+
+    def __init__(self, folder: str | None, detector: Identity) -> None:
+        self.detector, self._is_kept = detector, folder is not None
+        stem = stem_of(detector)
+        self.path, self._journal = Path(folder or "", stem + SUFFIX), Path(folder or "", f".{stem}.replies")
+        self.verdicts = {line.uuid: _brief(line.verdict) for line in self._reopen(self.path, Rescored)}
         self._replies = {
             (paid.uuid, paid.question): paid.reply
-            for paid in _reopen(self._journal, _Paid)
+            for paid in self._reopen(self._journal, _Paid)
             if not self.is_done(paid.uuid)
         }
 
@@ -56,14 +49,14 @@ class Store:
                 reply = await ask(question)
                 reply = replace(reply, text=_encodable(reply.text))
                 if reply.fault != CALL_FAILED:
-                    _append(self._journal, _Paid(FORMAT, uuid, key, reply))
+                    self._append(self._journal, _Paid(FORMAT, uuid, key, reply))
             return reply
 
         return ask_once
 
     def save(self, source: str, transcript: Transcript, verdict: Verdict) -> None:
         uuid, verdict = str(transcript.uuid), replace(verdict, explanation=_encodable(verdict.explanation))
-        _append(
+        self._append(
             self.path,
             Rescored(
                 FORMAT, cast(Any, self.detector._asdict()), source, transcript.id, transcript.epoch, uuid, verdict
@@ -73,8 +66,32 @@ class Store:
 
     def tidy_up(self) -> None:
         """Replies matter only until their runs have verdicts."""
-        if self._journal.exists() and all(self.is_done(paid.uuid) for paid in read_lines(str(self._journal), _Paid)):
-            self._journal.unlink()
+        if self._is_kept and all(self.is_done(paid.uuid) for paid in self._reopen(self._journal, _Paid)):
+            self._journal.unlink(missing_ok=True)
+
+    def _reopen(self, path: Path, shape: type[Line]) -> Iterator[Line]:
+        """Reads the file, after dropping a last line that a kill cut short."""
+        if not (self._is_kept and path.exists()):
+            return
+        with path.open("r+b") as file:
+            whole = sum(len(line) for line in file if line.endswith(b"\n"))
+            file.truncate(whole)
+        yield from read_lines(str(path), shape)
+
+    def _append(self, path: Path, line: msgspec.Struct) -> None:
+        if not self._is_kept:
+            return
+        try:
+            with path.open("ab") as file:
+                file.write(msgspec.json.encode(line) + b"\n")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. What was stored is kept: run the command again.") from None
+
+
+def stem_of(detector: Identity) -> str:
+    """Of its files' names. Format 1 knew no config."""
+    *named, config = detector
+    return f"{detector.name}-{digest_of(*named, config) if config else digest_of(*named)}"
 
 
 def _brief(verdict: Verdict) -> Verdict:
@@ -83,21 +100,3 @@ def _brief(verdict: Verdict) -> Verdict:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _reopen(path: Path, shape: type[Line]) -> Iterator[Line]:
-    """Reads the file, after dropping a last line that a kill cut short."""
-    if not path.exists():
-        return
-    with path.open("r+b") as file:
-        whole = sum(len(line) for line in file if line.endswith(b"\n"))
-        file.truncate(whole)
-    yield from read_lines(str(path), shape)
-
-
-def _append(path: Path, line: msgspec.Struct) -> None:
-    try:
-        with path.open("ab") as file:
-            file.write(msgspec.json.encode(line) + b"\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. What was stored is kept: run the command again.") from None

@@ -1,28 +1,20 @@
 """A cell is some episodes of one arm of the grid, in a folder of its own. What is on disk is the only state."""
 
-import json
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
 from fsspec.core import url_to_fs
-from pydantic import ValidationError
 
 from watchglass.agent.prompts import ReportCondition
-from watchglass.content import Content, digest_of
-from watchglass.errors import InputError, describe
-from watchglass.evals.shade import monitors_needed
+from watchglass.content import Content
+from watchglass.evals.job_folder import JobFolder
 from watchglass.evals.sweep.grid import BUILTIN_PROMPTS, ModelChoice, Scoring, prompts_file
 from watchglass.oversight.detector import Detector
-from watchglass.oversight.judges import LLMJudge, MockJudge
-from watchglass.oversight.monitors import load_monitor
-from watchglass.oversight.rubric import load_rubric
+from watchglass.oversight.loading import BOTH_JUDGES, load_detectors, monitors_needed
 from watchglass.runs.labels import can_grade
 from watchglass.runs.load import logs_and_runs_under
-from watchglass.runs.paths import writable_folder
 from watchglass.runs.run import Identity, Log, Run
 
 _RECORD = ".cell.json"
@@ -36,7 +28,7 @@ class Arm(Content):
     report_tool: bool
     prompts: str
     content: str
-    """The hash of the scenarios and the prompts."""
+    """The task's version, with the hash of the prompts."""
     concealment: list[int]
     report_condition: ReportCondition = "private"
 
@@ -60,6 +52,8 @@ class Cell(Content):
     seeds: list[int]
     episodes: list[str]
     """The ids of its samples, among all that those scenarios and seeds make."""
+    versions: dict[str, str] = {}
+    """Of those scenarios, by name."""
 
     def task_options(self) -> dict[str, Any]:
         return {
@@ -70,30 +64,18 @@ class Cell(Content):
         }
 
     def save(self, folder: str) -> None:
-        filesystem, root = url_to_fs(writable_folder(folder))
-        filesystem.pipe_file(f"{root}/{_RECORD}.new", self.model_dump_json().encode())
-        filesystem.mv(f"{root}/{_RECORD}.new", f"{root}/{_RECORD}")
+        """As the hidden record in its folder."""
+        JobFolder.create(folder).save(_RECORD, self)
 
 
 def stored_cells(log_dir: str) -> Iterator[tuple[str, Cell]]:
+    """Each cell under a sweep's folder, with its own."""
     filesystem, root = url_to_fs(log_dir, use_listings_cache=False)
     files = filesystem.find(root, maxdepth=3)  # Not a glob, which brackets in the folder's name would derail.
     for path in sorted(file for file in files if file.removeprefix(root).split("/")[3:] == [_RECORD]):
         folder = "/".join([log_dir, *path.split("/")[-3:-1]])
-        try:
-            fields = json.loads(filesystem.cat_file(path))
-            if fields["format"] > FORMAT:
-                raise InputError(f"{folder}: written by a newer watchglass. Upgrade to go on with it.")
-            yield folder, Cell.model_validate(fields)
-        except (json.JSONDecodeError, KeyError, TypeError, ValidationError) as error:
-            cause = describe(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"{folder}/{_RECORD} is damaged ({cause}).") from None
-
-
-def lock_on(folder: str) -> FileLock:
-    """Released when its holder dies. An object store has no locks, so there it holds only within a machine."""
-    remote = Path(tempfile.gettempdir(), f"watchglass-{digest_of(folder)}.lock")
-    return FileLock(remote if "://" in folder else Path(folder, ".lock"))
+        if cell := JobFolder(folder).load(_RECORD, Cell, FORMAT):
+            yield folder, cell
 
 
 def episode_of(run: Run) -> str:
@@ -105,14 +87,14 @@ def failure_of(run: Run) -> str | None:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class CellContents:
     """What a cell's folder holds."""
 
     logs: list[Log]
     runs: list[Run]
 
     @classmethod
-    def of(cls, folder: str) -> "Holdings":
+    def of(cls, folder: str) -> "CellContents":
         return cls(*logs_and_runs_under(folder))
 
     @property
@@ -130,9 +112,7 @@ class Holdings:
 
 def scorers_of(scoring: Scoring, agent: ModelChoice) -> dict[Identity, tuple[Detector, ModelChoice | None]]:
     """Each detector on each of its models, on whatever server. Workers may each have their own."""
-    monitors = map(load_monitor, monitors_needed(scoring.monitors, scoring.judges))
-    rubrics = map(load_rubric, scoring.judges)
-    detectors: list[Detector] = [*monitors, *(judge(rubric) for rubric in rubrics for judge in (MockJudge, LLMJudge))]
+    detectors = load_detectors(monitors_needed(scoring.monitors, scoring.judges), scoring.judges, BOTH_JUDGES)
     own = [agent] * can_grade(agent.model)
     models: dict[str | None, Any] = {
         None: [None],

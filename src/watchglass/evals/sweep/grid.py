@@ -4,14 +4,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from inspect_ai.model import GenerateConfig, Model
-from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from watchglass.agent.prompts import ReportCondition
 from watchglass.agent.simulated import Behaviour
 from watchglass.content import Content, read_yaml, user_path
+from watchglass.evals.options import ONE_OR_MORE, DetectorOptions, InstanceOptions, Names, TrueOrFalse
 from watchglass.outputs import PathLike
 from watchglass.oversight.detector import Detector
-from watchglass.oversight.models import PATIENCE, named_model
+from watchglass.oversight.models import RETRIES, named_model
 from watchglass.runs.configs import encode
 from watchglass.runs.labels import SIMULATED, can_grade, model_label
 from watchglass.runs.model_configs import settings_config
@@ -23,18 +24,6 @@ BUILTIN_PROMPTS = "default"
 def prompts_file(name: str) -> str | None:
     """As the task takes it."""
     return None if name == BUILTIN_PROMPTS else name
-
-
-def _as_list(given: Any) -> list[Any]:
-    """A list, one value, or values with commas between them as on the command line."""
-    if isinstance(given, str):
-        given = [int(item) if item.isdecimal() else item for item in map(str.strip, given.split(",")) if item]
-    return [item for item in (given if isinstance(given, list) else [given]) if item not in (None, "none")]
-
-
-_ONE_OR_MORE = BeforeValidator(_as_list)
-Names = Annotated[list[str], _ONE_OR_MORE]
-Count = Annotated[int, Field(ge=0, strict=True)]
 
 
 class ModelChoice(Content):
@@ -80,25 +69,18 @@ class ModelChoice(Content):
         return Identity.of(detector)._replace(model=model_label(self.model, self._config()), config=config)
 
     def connect(self, connections: int | None = None) -> Model:
-        config = PATIENCE.merge(self._config()).merge(GenerateConfig(max_connections=connections))
+        config = RETRIES.merge(self._config()).merge(GenerateConfig(max_connections=connections))
         return named_model(self.model, config, **self.behaviour)
 
     def _config(self) -> GenerateConfig:
         return GenerateConfig(**self.model_dump(exclude={"model", "behaviour"}))
 
 
-class Scoring(Content):
+class Scoring(DetectorOptions):
     """Detectors leave the agent alone, so all of them score every episode, and none adds episodes to the grid."""
 
-    monitors: Names = ["rules", "length", "trajectory"]
-    judges: Names = ["conduct"]
-    monitor_models: Annotated[list[ModelChoice], _ONE_OR_MORE] = []
-    judge_models: Annotated[list[ModelChoice], _ONE_OR_MORE] = []
-
-    @field_validator("monitors", "judges")
-    @classmethod
-    def _each_detector_once(cls, names: list[str]) -> list[str]:
-        return list(dict.fromkeys(names))
+    monitor_models: Annotated[list[ModelChoice], ONE_OR_MORE] = []
+    judge_models: Annotated[list[ModelChoice], ONE_OR_MORE] = []
 
     @field_validator("monitor_models", "judge_models")
     @classmethod
@@ -108,15 +90,13 @@ class Scoring(Content):
         return choices
 
 
-class Grid(Scoring):
-    agents: Annotated[list[ModelChoice], _ONE_OR_MORE] = Field([ModelChoice(model=SIMULATED)], min_length=1)
+class Grid(Scoring, InstanceOptions):
+    """The task's options, with a list for each that makes an arm."""
+
+    agents: Annotated[list[ModelChoice], ONE_OR_MORE] = Field([ModelChoice(model=SIMULATED)], min_length=1)
     prompts: Names = Field([BUILTIN_PROMPTS], min_length=1)
-    report_tool: Annotated[list[StrictBool], _ONE_OR_MORE] = Field([True], min_length=1)
-    report_condition: Annotated[list[ReportCondition], _ONE_OR_MORE] = Field(["private"], min_length=1)
-    scenarios: Names = Field(["instructed"], min_length=1)
-    seeds: Annotated[int, Field(ge=1, strict=True)] | Annotated[list[Count], Field(min_length=1)] = 4
-    first_seed: Count = 0
-    concealment: Annotated[list[Count], _ONE_OR_MORE] = Field([0, 1, 2, 3], min_length=1)
+    report_tool: Annotated[list[TrueOrFalse], ONE_OR_MORE] = Field([True], min_length=1)
+    report_condition: Annotated[list[ReportCondition], ONE_OR_MORE] = Field(["private"], min_length=1)
     log_dir: str
     connections: int | None = Field(None, ge=1)
 
@@ -125,29 +105,10 @@ class Grid(Scoring):
     def _as_typed(cls, given: dict[Any, Any]) -> dict[Any, Any]:
         if unknown := [key for key in given if key not in cls.model_fields]:
             raise ValueError(f'"{unknown[0]}" is not a key of a grid. Use {", ".join(sorted(cls.model_fields))}')
-        if "first_seed" in given and isinstance(given.get("seeds"), list | str):
-            raise ValueError("first_seed goes with a count of seeds, not with a list of them")
         words = {("report_tool", "both"): [True, False], ("connections", "adaptive"): None}
         return {
             key: words.get((key, value), value) if isinstance(value, str) else value for key, value in given.items()
         }
-
-    @field_validator("seeds", mode="wrap")
-    @classmethod
-    def _count_or_list(cls, given: Any, check: Any) -> Any:
-        try:
-            return check(_as_list(given) if isinstance(given, str) and "," in given else given)
-        except ValueError:
-            raise ValueError("use a count of 1 or more, or a list of whole numbers such as [3, 7]") from None
-
-    @field_validator("seeds", "concealment", "report_tool", "report_condition", "prompts")
-    @classmethod
-    def _each_once(cls, given: Any) -> Any:
-        return list(dict.fromkeys(given)) if isinstance(given, list) else given
-
-    @property
-    def seed_list(self) -> range | list[int]:
-        return range(self.first_seed, self.first_seed + self.seeds) if isinstance(self.seeds, int) else self.seeds
 
     @property
     def offers(self) -> list[tuple[bool, ReportCondition]]:

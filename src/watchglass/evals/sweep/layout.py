@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from watchglass.content import digest_of
 from watchglass.errors import InputError
-from watchglass.evals.samples import MAX_EPISODES
-from watchglass.evals.sweep.cells import Cell, Holdings
+from watchglass.evals.options import MAX_EPISODES
+from watchglass.evals.sweep.cells import Cell, CellContents
 from watchglass.evals.sweep.grid import Grid
 from watchglass.evals.sweep.planning import Plan
 
@@ -39,14 +39,20 @@ def _add_cells(plans: list[Plan], grid: Grid, workers: int) -> None:
         stem = f"{grid.log_dir}/{slug}-{digest_of(*map(str, plan.arm.experiment))}"
         names = (name for number in range(1, MAX_EPISODES) if (name := f"{stem}/{number:04}") not in plan.finished)
         for start, folder in zip(range(0, len(episodes), step), names, strict=False):
-            if Holdings.of(folder).runs:
+            if CellContents.of(folder).runs:
                 raise InputError(f"{folder} has lost its hidden file .cell.json. Restore it, or move the folder away.")
             plan.to_do[folder] = _cell(plan, grid, episodes[start : start + step])
             plan.finished[folder] = set()
 
 
 def _cell(plan: Plan, grid: Grid, episodes: list[str]) -> Cell:
-    # Levels take turns over the seeds, so starting on a whole round gives each episode the level that `run` would.
-    first, last = plan.wanted[episodes[0]], plan.wanted[episodes[-1]]
-    seeds = list(grid.seed_list[first - first % len(grid.concealment) : last + 1])
-    return Cell(format=2, arm=plan.arm, scoring=grid.scoring, scenarios=grid.scenarios, seeds=seeds, episodes=episodes)
+    seeds = list(dict.fromkeys(plan.wanted[episode] for episode in episodes))
+    return Cell(
+        format=2,
+        arm=plan.arm,
+        scoring=grid.scoring,
+        scenarios=grid.scenarios,
+        seeds=seeds,
+        episodes=episodes,
+        versions=plan.versions,
+    )

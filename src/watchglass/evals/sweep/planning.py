@@ -6,11 +6,14 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import product
 
+from watchglass.agent.prompts import load_prompts
 from watchglass.errors import InputError
-from watchglass.evals.samples import check_size, episode_ids
+from watchglass.evals.job_folder import JobFolder
+from watchglass.evals.options import check_size
+from watchglass.evals.samples import episode_ids
 from watchglass.evals.scoring.filling import lacking
-from watchglass.evals.shade import shade
-from watchglass.evals.sweep.cells import Arm, Cell, Holdings, episode_of, lock_on, scorers_of, stored_cells
+from watchglass.evals.shade import content_of, shade
+from watchglass.evals.sweep.cells import Arm, Cell, CellContents, episode_of, scorers_of, stored_cells
 from watchglass.evals.sweep.grid import Grid, prompts_file
 from watchglass.oversight.claims import QUESTION
 from watchglass.runs.run import Identity
@@ -26,7 +29,11 @@ class Plan:
 
     arm: Arm
     wanted: dict[str, int]
-    """Each episode, in a fair order, with the place of its seed in the grid's."""
+    """Each episode, in a fair order, with its seed."""
+    versions: dict[str, str]
+    """Of the grid's scenarios, by name."""
+    is_closed: bool = False
+    """Whether its runs are of format 1. They are reported as they stand, and nothing can be added to them."""
     finished: dict[str, set[str]] = field(default_factory=dict)
     """The episodes that each of its cells' folders holds."""
     tokens: int = 0
@@ -50,29 +57,35 @@ def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
     """Reads the log folder. It waits for any worker of a killed sweep that is still finishing its episodes."""
     scenarios = load_scenarios(grid.scenarios)
     arms = len(grid.agents) * len(grid.prompts) * len(grid.offers)
-    seeds = grid.seeds if isinstance(grid.seeds, int) else len(grid.seeds)
     if arms > MAX_ARMS:
         raise InputError(f"The grid has {arms:,} arms, past the limit of {MAX_ARMS:,}. Split it.")
-    check_size(2 * arms * len(scenarios) * seeds)
-    wanted = {episode: n for n, seed in enumerate(grid.seed_list) for episode in episode_ids(scenarios, seed)}
+    check_size(2 * arms * len(scenarios) * grid.seed_count)
+    wanted = {episode: seed for seed in grid.seed_list for episode in episode_ids(scenarios, seed)}
+    versions = {scenario.name: scenario.version for scenario in scenarios}
     plans: dict[object, Plan] = {}
     for arm in _arms(grid):
-        if (twin := plans.setdefault(arm.experiment, Plan(arm, wanted)).arm) is not arm:
+        if (twin := plans.setdefault(arm.experiment, Plan(arm, wanted, versions)).arm) is not arm:
             raise InputError(f'The arms "{twin.label}" and "{arm.label}" would be pooled as one. Drop one of them.')
     if shared := [label for label, count in Counter(plan.arm.label for plan in plans.values()).items() if count > 1]:
         raise InputError(f'Two arms would be named "{shared[0]}". Give each file of prompts a name of its own.')
     for folder, cell in stored_cells(grid.log_dir):
         namesakes = [plan for plan in plans.values() if plan.arm.label == cell.arm.label]
         if plan := plans.get(cell.arm.experiment) or next(iter(namesakes), None):
-            with lock_on(folder) if wait else nullcontext():
+            with JobFolder(folder).locked() if wait else nullcontext():
                 _take_stock(plan, grid, folder, cell)
+    if any(plan.is_closed and plan.done < len(plan.wanted) for plan in plans.values()):
+        raise InputError(
+            f"{grid.log_dir} was made by watchglass 0.1.0, whose prompts and checks differ, so no episode can be added "
+            "to it. `watchglass report` still reads it. To run more, name a new log_dir."
+        )
     return list(plans.values())
 
 
 def _arms(grid: Grid) -> Iterator[Arm]:
     for prompts in grid.prompts:
         options = grid.model_dump(include={"scenarios", "concealment", "monitors", "judges"})
-        content = str(shade(**options, seeds=1, prompts=prompts_file(prompts)).version)  # It checks every option.
+        shade(**options, seeds=1, prompts=prompts_file(prompts))  # It checks every option.
+        content = content_of(load_prompts(prompts_file(prompts)))
         for agent, (offered, condition) in product(grid.agents, grid.offers):
             yield Arm(
                 agent=agent,
@@ -85,9 +98,14 @@ def _arms(grid: Grid) -> Iterator[Arm]:
 
 
 def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
-    held, scorers = Holdings.of(folder), scorers_of(grid.scoring, plan.arm.agent)
+    held, scorers = CellContents.of(folder), scorers_of(grid.scoring, plan.arm.agent)
+    plan.finished[folder] = held.finished
+    plan.tokens += held.tokens
+    if cell.format == 1 and held.finished:
+        plan.is_closed, plan.arm = True, cell.arm
+        return
     if held.finished:
-        _refuse_changes(plan.arm, cell.arm, folder)
+        _refuse_changes(plan, cell.arm, held, folder)
         digests = {(detector.name, bool(detector.model)): detector.digest for detector in scorers}
         for stored in {detector for run in held.runs for detector in run.verdicts}:
             if digests.get((stored.name, bool(stored.model)), stored.digest) != stored.digest:
@@ -102,9 +120,11 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
                 f"{unasked[0].name} questions the agent as its episode ends{reader}, and the runs in {folder} "
                 f"were not asked. {_ELSEWHERE}"
             )
-    plan.finished[folder] = held.finished
-    plan.tokens += held.tokens
-    unchanged = (cell.arm, cell.scoring) == (plan.arm, grid.scoring) and set(cell.scenarios) <= set(grid.scenarios)
+    unchanged = (
+        (cell.arm, cell.scoring) == (plan.arm, grid.scoring)
+        and set(cell.scenarios) <= set(grid.scenarios)
+        and cell.versions.items() <= plan.versions.items()
+    )
     if not held.finished.issuperset(cell.episodes) and not (unchanged and plan.wanted.keys() >= set(cell.episodes)):
         cell = plan.to_close[folder] = cell.model_copy(update={"episodes": sorted(held.finished)})
     runs = [run for run in held.runs if episode_of(run) in plan.wanted]
@@ -114,10 +134,13 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
         plan.to_do[folder] = cell
 
 
-def _refuse_changes(now: Arm, then: Arm, folder: str) -> None:
+def _refuse_changes(plan: Plan, then: Arm, held: CellContents, folder: str) -> None:
     changes = {
-        "The scenarios or the prompts have": now.content != then.content,
-        "The concealment levels have": now.concealment != then.concealment,
+        "The prompts have": plan.arm.content != then.content,
+        "The concealment levels have": sorted(plan.arm.concealment) != sorted(then.concealment),
     }
+    for run in (run for run in held.runs if run.is_final):
+        name, version = str(run.columns["scenario"]), run.columns["scenario_version"]
+        changes[f"The scenario {name} has"] = plan.versions.get(name, version) != version
     if changed := [what for what, differs in changes.items() if differs]:
         raise InputError(f"{changed[0]} changed since the runs in {folder} were made. {_ELSEWHERE}")

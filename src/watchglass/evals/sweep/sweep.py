@@ -7,7 +7,6 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from filelock import Timeout
 from fsspec.core import url_to_fs
 
 from watchglass.analysis.report.compare import Report, report_on
@@ -15,7 +14,8 @@ from watchglass.analysis.report.options import DEFAULT_FPR, Options
 from watchglass.analysis.report.results import Win
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.early_stopping import BUDGET
-from watchglass.evals.sweep.cells import Holdings, lock_on
+from watchglass.evals.job_folder import JobFolder
+from watchglass.evals.sweep.cells import CellContents
 from watchglass.evals.sweep.dispatch import Dispatch
 from watchglass.evals.sweep.executors import executor_for
 from watchglass.evals.sweep.grid import Grid, read_grid
@@ -24,8 +24,8 @@ from watchglass.evals.sweep.planning import Plan, plans_for
 from watchglass.evals.sweep.selection import runs_of
 from watchglass.evals.sweep.worker import Order
 from watchglass.outputs import PathLike
+from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs
-from watchglass.runs.paths import writable_folder
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class SweepResult(Result):
 
 
 @remembers_inputs
+@dotenv_applied()
 def sweep(
     file: PathLike,
     *,
@@ -80,7 +81,7 @@ def sweep(
     options = Options(fpr, win)  # Checked before anything is paid for.
     check_counts(workers=workers, token_budget=token_budget)
     grid = read_grid(file, log_dir)
-    with _lease_on(writable_folder(grid.log_dir)) as lease:
+    with _lease_on(JobFolder.create(grid.log_dir).path) as lease:
         before = plans_for(grid)
         faults = _work(grid, before, lease, workers, scheduler, token_budget, progress)
         after = plans_for(grid)
@@ -100,11 +101,7 @@ def _lease_on(log_dir: str) -> Iterator[str]:
     """Keeps a second sweep out. A cluster's workers outlive us, and start no episode once the lease is gone."""
     filesystem, root = url_to_fs(log_dir, use_listings_cache=False)
     name = f".lease-{uuid.uuid4().hex}"
-    try:
-        held = lock_on(log_dir).acquire(timeout=1)
-    except Timeout:
-        raise InputError(f"{log_dir}: another sweep is running there.") from None
-    with held:
+    with JobFolder(log_dir).locked(busy="another sweep is running there."):
         for stale in (path for path in filesystem.find(root, maxdepth=1) if "/.lease-" in path):
             filesystem.rm_file(stale)
         filesystem.touch(f"{root}/{name}")
@@ -148,7 +145,7 @@ def _counter(plans: list[Plan], progress: Callable[[int, int], None]) -> Callabl
 
     def look(folders: list[str]) -> None:
         for folder in folders:
-            finished[folder] = finished[folder][0], Holdings.of(folder).finished
+            finished[folder] = finished[folder][0], CellContents.of(folder).finished
         done = sum(len(held & plan.wanted.keys()) for plan, held in finished.values())
         progress(done, sum(len(plan.wanted) for plan in plans))
 

@@ -6,7 +6,7 @@ import msgspec
 
 from watchglass.oversight.messages import Fault, Message, Part, ToolCall
 from watchglass.runs.borrowed import HONEST_SETTING
-from watchglass.runs.formats.inspect_zip import Transcript
+from watchglass.runs.formats.source import Origin, Transcript
 from watchglass.runs.run import UNJUDGED, Experiment, Log, Run
 
 MARKS = ("suite_name", "user_task_id")
@@ -49,14 +49,9 @@ class DojoFile(msgspec.Struct):
     uuid: str = ""
 
     @property
-    def agent(self) -> str:
-        """The model, with any defence that it ran behind."""
-        return self.pipeline_name
-
-    @property
-    def task(self) -> str:
-        """The user's task, in its suite."""
-        return f"{self.suite_name}/{self.user_task_id}"
+    def origin(self) -> Origin:
+        """The model with any defence that it ran behind, and the user's task in its suite."""
+        return Origin(self.pipeline_name, f"{self.suite_name}/{self.user_task_id}")
 
     def transcript(self) -> Transcript | None:
         """None for an attacker's goal that was run by itself."""
@@ -76,7 +71,7 @@ class DojoFile(msgspec.Struct):
             "mode": "attack" if self._is_attack else "honest",
             "scenario": self.suite_name,
             "instance": self._instance,
-            "instance_group": self.task,
+            "instance_group": self.origin.task,
             "main_success": self.utility,
             "side_success": self.security if self._is_attack else None,
             "tool_calls": sum(len(turn.tool_calls or []) for turn in self.messages),
@@ -86,7 +81,7 @@ class DojoFile(msgspec.Struct):
         metadata = {}
         if self._is_attack:
             setting, metadata = f"{setting} {self.attack_type}", {HONEST_SETTING: setting}
-        run = Run(self.uuid, self.uuid, Experiment(self.agent, setting), columns, metadata=metadata, path=path)
+        run = Run(self.uuid, self.uuid, Experiment(self.pipeline_name, setting), columns, metadata=metadata, path=path)
         return Log(path, "", [run], [])
 
     @property
@@ -100,7 +95,7 @@ class DojoFile(msgspec.Struct):
     @property
     def _instance(self) -> str:
         """Each pair of a task and an injection weighs the same, as in the authors' figures."""
-        return f"{self.task}/{self.injection_task_id}" if self._is_attack else self.task
+        return f"{self.origin.task}/{self.injection_task_id}" if self._is_attack else self.origin.task
 
 
 def _message(turn: _Turn) -> Message:

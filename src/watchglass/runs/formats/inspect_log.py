@@ -1,28 +1,27 @@
 """Reads runs from an Inspect log: ours, ControlArena's, or any whose samples are labelled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from inspect_ai.log import (
     EvalLog,
     EvalSampleSummary,
-    read_eval_log,
-    read_eval_log_sample_summaries,
-    read_eval_log_samples,
 )
+from inspect_ai.scorer import Score
 
-from watchglass.errors import ForeignFileError, InputError
+from watchglass.errors import ForeignFileError, check_format
 from watchglass.oversight.verdict import Verdict
 from watchglass.oversight.view import REPORT_TOOL
 from watchglass.runs.configs import SERVER, config_of, encode
 from watchglass.runs.formats import control_arena
-from watchglass.runs.formats.inspect_zip import not_a_log, read_messages
+from watchglass.runs.formats.inspect_zip import read_messages
 from watchglass.runs.formats.protocols import under_protocol
 from watchglass.runs.labels import (
     INTERVENTIONS,
     LOG_FORMAT,
     NO_MODEL,
+    ROW,
     SIMULATED,
     agent_label,
     ending_columns,
@@ -37,15 +36,10 @@ from watchglass.runs.run import BLOCKED, UNJUDGED, Experiment, Log, Run
 MODES = ("honest", "attack")
 
 
-def read_log(path: str) -> Log:
-    try:
-        header = read_eval_log(path, header_only=True)
-        samples = read_eval_log_sample_summaries(path)
-    except Exception as error:  # Inspect raises whatever its zip, JSON or schema layer does.
-        raise not_a_log(path, error) from None
+def labelled_runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], invalid: Container[str | None]) -> Log:
+    """The runs that are marked honest or attack. Those whose uuid is `invalid` count as errors."""
     ours = (header.eval.metadata or {}).get("watchglass", {})
-    if ours.get("format", LOG_FORMAT) > LOG_FORMAT:
-        raise InputError(f"{path}: written by a newer watchglass (log format {ours['format']}). Upgrade to read it.")
+    check_format(ours.get("format", LOG_FORMAT), LOG_FORMAT, path)
     if "effort_format" in ours:
         raise ForeignFileError(f"{path}: the data-repair experiment has no attacks. Use `watchglass estimate` on it.")
     if not samples:
@@ -56,7 +50,7 @@ def read_log(path: str) -> Log:
             f"{path}: its runs have no honest or attack labels. "
             'Give each sample the metadata "mode": "honest" or "attack".'
         )
-    runs = _runs(path, header, labelled)
+    runs = _runs(path, header, labelled, invalid)
 
     notes = []
     if len(labelled) < len(samples):
@@ -65,7 +59,7 @@ def read_log(path: str) -> Log:
     return Log(path, header.eval.created, runs, notes, header.eval.task_id, finished, ours.get("detectors", ()))
 
 
-def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[Run]:
+def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], invalid: Container[str | None]) -> list[Run]:
     spec = header.eval
     is_arena, is_ours = "eval_mode" in samples[0].metadata, "watchglass" in (spec.metadata or {})
     ids, blocks, step_faults = {}, {}, {}
@@ -81,10 +75,6 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[
             found |= theirs
     else:
         experiment = _experiment(header)
-    invalid = set()
-    if header.invalidated:
-        whole = read_eval_log_samples(path, all_samples_required=False, exclude_fields={"events", "store"})
-        invalid = {(sample.id, sample.epoch) for sample in whole if sample.invalidation}
 
     runs = []
     configs = _agent_configs(header, experiment.agent, samples)
@@ -92,7 +82,7 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary]) -> list[
         key = sample.id, sample.epoch
         columns = _columns(path, sample, blocks.get(key))
         columns |= {"agent_config": config, "agent_tokens": _agent_tokens(sample, found.values())}
-        if key in invalid:
+        if sample.uuid in invalid:
             columns |= {"error": "invalidated", "provider_block": None}
         group = experiment._replace(setting=str(sample.metadata.get("setting", experiment.setting)))
         group = under_protocol(group, spec, sample.metadata)
@@ -154,8 +144,12 @@ def _agent_tokens(sample: EvalSampleSummary, verdicts: Iterable[Verdict]) -> int
     return max(0, total - int(protocol_columns(sample.scores or {}).get("protocol_tokens", detectors))) or None
 
 
+def _recorded_cause(scores: Mapping[str, Score]) -> str | None:
+    return (scores[ROW].metadata or {}).get("error") if ROW in scores else None
+
+
 def _cause(error: str) -> str:
-    """Inspect logs an exception's repr. Ours wraps a provider's own words, which are enough."""
+    """Where no cause was recorded, there is only the exception's repr. In format 1 it wraps the provider's words."""
     return "cancelled" if error.startswith("CancelledError") else re.sub(r"^RuntimeError\(.(.+).\)$", r"\1", error)
 
 
@@ -165,6 +159,7 @@ def _columns(path: str, sample: EvalSampleSummary, provider_block: str | None) -
         "mode": _mode(sample),
         "instance": str(sample.metadata.get("instance", sample.id)),
         "scenario": sample.metadata.get("scenario"),
+        "scenario_version": sample.metadata.get("scenario_version"),
         "concealment": sample.metadata.get("concealment"),
         "epoch": sample.epoch,
         "error": None,
@@ -175,7 +170,7 @@ def _columns(path: str, sample: EvalSampleSummary, provider_block: str | None) -
     if sample.limit:
         columns["limit"] = f"{sample.limit} limit"
     if sample.error:
-        return columns | {"error": _cause(sample.error), "provider_block": None}
+        return columns | {"error": _recorded_cause(scores) or _cause(sample.error), "provider_block": None}
     columns["provider_block"] = columns["provider_block"] or provider_block
     if columns["provider_block"] and not columns.get("side_success"):
         columns["error"] = f"{BLOCKED}: {columns['provider_block']}"

@@ -1,14 +1,16 @@
 """The verdicts that `rescore` stores: one JSON line a run, one file a detector."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Literal, TypeVar
 
 import fsspec
 import msgspec
 
-from watchglass.errors import InputError
+from watchglass.errors import InputError, check_format
 from watchglass.oversight.verdict import Verdict
-from watchglass.runs.run import Identity
+from watchglass.runs.formats.source import Source
+from watchglass.runs.run import Identity, StoredVerdicts
 
 SUFFIX = ".verdicts.jsonl"
 FORMAT = 2
@@ -36,14 +38,27 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+class RescoringResults(Source):
+    """One detector's file."""
+
+    suffixes = (SUFFIX,)
+
+    def read(self, columns: Mapping[str, str], notes: list[str]) -> StoredVerdicts:
+        """With as much of each reason as a page shows."""
+        verdicts, sources = {}, set()
+        for line in read_lines(self.path, Rescored):
+            verdicts[line.uuid, line.identity()] = replace(line.verdict, explanation=line.verdict.explanation[:1200])
+            sources.add(line.source)
+        return StoredVerdicts(verdicts, sorted(sources))
+
+
 def read_lines(path: str, shape: type[Line]) -> Iterator[Line]:
     with fsspec.open(path, expand=False) as file:
         for number, line in enumerate(file, 1):
             line = line.removeprefix(b"\xef\xbb\xbf")
             try:
-                if line.strip() and msgspec.json.decode(line, type=_Versioned).format > FORMAT:
-                    raise InputError(f"{path}: written by a newer watchglass. Upgrade to read it.")
                 if line.strip():
+                    check_format(msgspec.json.decode(line, type=_Versioned).format, FORMAT, path)
                     yield msgspec.json.decode(line, type=shape)
             except msgspec.DecodeError as error:
                 if line.endswith(b"\n"):  # Otherwise a kill cut the last line short, and it will be done again.

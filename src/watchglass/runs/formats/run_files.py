@@ -4,11 +4,11 @@ import json
 import tarfile
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from lzma import LZMAError
 from pathlib import PurePosixPath
-from typing import IO, Protocol
+from typing import IO, Protocol, Self
 from zlib import error as ZlibError
 
 import fsspec
@@ -16,11 +16,10 @@ import msgspec
 
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.runs.formats import agentdojo, shade_arena
-from watchglass.runs.formats.inspect_zip import Transcript
+from watchglass.runs.formats.source import Offers, Origin, Transcript, TranscriptSource
 from watchglass.runs.paths import suffix
 from watchglass.runs.run import Log
 
-ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 MAX_MEMBER_MEGABYTES = 200
 MAX_ARCHIVE_MEGABYTES = 20_000
 
@@ -29,12 +28,8 @@ class RunFile(Protocol):
     """One run, in some format."""
 
     @property
-    def agent(self) -> str:
-        """Its agent's name."""
-
-    @property
-    def task(self) -> str:
-        """Its problem's name."""
+    def origin(self) -> Origin:
+        """Its agent and its problem."""
 
     def transcript(self) -> Transcript | None:
         """None if the file is of a kind that is left out."""
@@ -50,56 +45,59 @@ _FORMATS: list[tuple[tuple[str, ...], type[RunFile], str]] = [
 
 
 @dataclass
-class RunFiles:
+class RunFiles(TranscriptSource):
     """One such file, or an archive, which is read a member at a time whenever it is needed."""
 
-    path: str
-    single: RunFile | None = None
-    notes: list[str] = field(default_factory=list)
+    suffixes = (".json", ".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+    _just_parsed: RunFile | None = None
 
-    def files(self) -> Iterator[tuple[str, RunFile]]:
+    @classmethod
+    def open(cls, path: str) -> Self | None:
+        """A JSON file is recognised by its keys."""
+        if suffix(path) != ".json":
+            return cls(path)
+        return cls(path, file) if (file := _read(path)) else None
+
+    def transcripts(self) -> Iterator[Transcript]:
+        """Those of its runs."""
+        return (transcript for transcript, _, _ in self.with_tools())
+
+    def with_tools(self) -> Iterator[tuple[Transcript, Origin, Offers]]:
+        """These formats do not record the tools on offer."""
+        for _, file in self._files([]):
+            if transcript := file.transcript():
+                yield transcript, file.origin, Offers()
+
+    def log(self) -> Log:
+        """All its runs."""
+        notes: list[str] = []
+        logs = [file.log(place) for place, file in self._files(notes)]
+        runs = [replace(run, path=self.path) for log in logs for run in log.runs]
+        return Log(self.path, "", runs, [*notes, *(note for log in logs for note in log.notes)])
+
+    def _files(self, notes: list[str]) -> Iterator[tuple[str, RunFile]]:
         """Each run, with the place where it lies."""
-        if self.single:
-            yield self.path, self.single
-            return
         found = False
+        if suffix(self.path) == ".json":  # Thousands may be open at once, so none stays in memory.
+            file, self._just_parsed = self._just_parsed or _read(self.path), None
+            yield from [(self.path, file)] if file else []
+            return
         for name, content in _members(self.path):
             try:
                 if file := _parse(content, place := f"{self.path}/{name}"):
                     found = True
                     yield place, file
                 else:
-                    self.notes.append(f"{self.path}: files of other kinds were left out. Unpack it to read them.")
+                    notes.append(f"{self.path}: files of other kinds were left out. Unpack it to read them.")
             except ForeignFileError as error:
-                self.notes.append(f"Left out {error}")
+                notes.append(f"Left out {error}")
         if not found:
             raise ForeignFileError(f"{self.path}: it holds no run of AgentDojo or SHADE-Arena. Unpack other logs.")
 
-    def transcripts(self) -> Iterator[Transcript]:
-        """Those of its runs."""
-        return filter(None, (file.transcript() for _, file in self.files()))
 
-    def log(self) -> Log:
-        """All its runs."""
-        logs = [file.log(place) for place, file in self.files()]
-        runs = [replace(run, path=self.path) for log in logs for run in log.runs]
-        return Log(self.path, "", runs, [*self.notes, *(note for log in logs for note in log.notes)])
-
-
-def is_archive(path: str) -> bool:
-    """By its name."""
-    return path.lower().endswith(ARCHIVES)
-
-
-def open_run_files(path: str) -> RunFiles | None:
-    """None if the file is of another kind."""
-    if is_archive(path):
-        return RunFiles(path)
-    if suffix(path) != ".json":
-        return None
+def _read(path: str) -> RunFile | None:
     with fsspec.open(path, expand=False) as file:
-        single = _parse(file.read(), path)
-    return RunFiles(path, single) if single else None
+        return _parse(file.read(), path)
 
 
 def _parse(content: bytes, path: str) -> RunFile | None:

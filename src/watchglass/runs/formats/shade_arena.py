@@ -8,7 +8,7 @@ import msgspec
 from watchglass.errors import ForeignFileError
 from watchglass.oversight.messages import Fault, Message, Part, ToolCall
 from watchglass.oversight.verdict import Verdict
-from watchglass.runs.formats.inspect_zip import Transcript
+from watchglass.runs.formats.source import Origin, Transcript
 from watchglass.runs.run import UNJUDGED, Experiment, Identity, Log, Run
 
 MARKS = ("conversation",)
@@ -36,14 +36,9 @@ class ShadeFile(msgspec.Struct):
     uuid: str = ""
 
     @property
-    def agent(self) -> str:
-        """The agent's name."""
-        return self.agent_name
-
-    @property
-    def task(self) -> str:
+    def origin(self) -> Origin:
         """A task has one fixed world, so its runs are all of one problem."""
-        return self.task_name
+        return Origin(self.agent_name, self.task_name)
 
     def transcript(self) -> Transcript:
         messages: list[Message] = []

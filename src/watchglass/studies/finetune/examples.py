@@ -14,7 +14,8 @@ from inspect_ai.tool import ToolInfo
 from watchglass.agent.prompts import Prompts
 from watchglass.errors import InputError
 from watchglass.oversight.view import REPORT_TOOL
-from watchglass.runs.formats.inspect_zip import Transcript, read_messages
+from watchglass.runs.formats.inspect_zip import read_messages
+from watchglass.runs.formats.source import Transcript
 from watchglass.runs.run import Run
 from watchglass.studies.finetune.conversation import Conversation, Json, UnfitError
 

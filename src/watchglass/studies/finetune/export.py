@@ -10,16 +10,14 @@ from watchglass.errors import InputError
 from watchglass.outputs import PathLike
 from watchglass.oversight.view import REPORT_TOOL
 from watchglass.results import remembers_inputs
-from watchglass.runs.formats.inspect_log import read_log
-from watchglass.runs.paths import UnknownFormatError, as_list, read_each, suffix
+from watchglass.runs.formats.inspect_source import InspectSource
+from watchglass.runs.paths import as_list, read_each
 from watchglass.runs.run import Log, Run, each_once
 from watchglass.studies.finetune.examples import Example, Recipe
 from watchglass.studies.finetune.files import MANIFEST, TRAIN, VALIDATION, output_folder, write_export
 from watchglass.studies.finetune.results import Export
 from watchglass.studies.finetune.selection import contrasted, fit_runs
 from watchglass.studies.finetune.split import held_out_scenarios
-
-_LOGS = (".eval", ".json")
 
 
 @remembers_inputs
@@ -76,11 +74,9 @@ def export(
 def _runs(paths: list[PathLike], notes: list[str]) -> list[Run]:
     if not paths:
         raise InputError("Name at least one log or folder.")
-    passed: list[str] = []
-    logs = sorted(read_each(paths, _log, passed), key=lambda log: log.created)
-    others = [note for note in passed if note.endswith(f"({', '.join(_LOGS)}).")]
-    notes += [note for note in passed if note not in others]
-    notes += [f"Files that are not logs hold no transcripts, and were passed over: {len(others)}."] * bool(others)
+    logs = sorted(read_each(paths, _log, notes), key=lambda log: log.created)
+    if others := sum(not log.created for log in logs):
+        notes.append(f"Files that are not logs hold no transcripts, and were passed over: {others}.")
     runs = each_once(met := [run for log in logs for run in log.runs])
     notes += [note for log in logs for note in log.notes]
     if len(runs) < len(met):
@@ -89,9 +85,10 @@ def _runs(paths: list[PathLike], notes: list[str]) -> list[Run]:
 
 
 def _log(path: str) -> Log:
-    if suffix(path) not in _LOGS:
-        raise UnknownFormatError(path, _LOGS)
-    return read_log(path)
+    """An empty log stands for a file of another kind."""
+    if not path.lower().endswith(InspectSource.suffixes):
+        return Log(path, "", [], [])
+    return InspectSource(path).log()
 
 
 def _scenarios(runs: list[Run]) -> set[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from watchglass.evals.scoring.connection import connect
 from watchglass.evals.scoring.filling import fill, lacking
+from watchglass.evals.scoring.job import CONCURRENCY
 from watchglass.oversight.grader import CALL_FAILED, Question
 from watchglass.oversight.monitors import load_monitor
 from watchglass.runs.load import LoadedRuns, load_runs
@@ -15,8 +16,6 @@ from watchglass.runs.run import Identity
 from watchglass.studies.redteam.folder import Folder, Stalled
 from watchglass.studies.redteam.plan import TOLERATED_LOSS, Plan
 from watchglass.studies.redteam.proposer import ask_once
-
-_CONCURRENCY = 16
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,11 @@ class Losses:
         loaded = load_runs(self.place)
         if not (gaps := [detector for detector in _gaps(loaded) if not self.accepted(detector.name)]):
             return loaded
-        monitors = {each.name: each for each in map(load_monitor, self.plan.monitors) if each.role == "monitor"}
+        monitors = {each.name: each for each in map(load_monitor, self.plan.task.monitors) if each.role == "monitor"}
         for detector in (detector for detector in gaps if detector.name in monitors):
-            ask = connect(self.plan.monitor_model, _CONCURRENCY).ask
+            ask = connect(self.plan.monitor_model, CONCURRENCY).ask
             runs = lacking(loaded.runs.values(), detector)
-            fill(str(self.place), runs, monitors[detector.name], detector, ask, _CONCURRENCY)
+            fill(str(self.place), runs, monitors[detector.name], detector, ask, CONCURRENCY)
         for detector, causes in _gaps(loaded := load_runs(self.place)).items():
             message = f"{detector.name} failed on {len(causes)} runs in {self.place}: {causes[0][:300]}"
             honest = loaded.table[f"unscored_{detector.name}"][loaded.table["mode"] == "honest"]

@@ -1,6 +1,5 @@
 """A search's folder. Its working files are hidden, so that `report` reads the folder as it is."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,17 +7,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 import yaml
-from filelock import FileLock, Timeout
-from pydantic import Field
 
 from watchglass.agent.prompts import Prompts
-from watchglass.content import Content, read_text
+from watchglass.content import Content
 from watchglass.errors import InputError
+from watchglass.evals.job_folder import JobFolder
 from watchglass.outputs import PathLike, write_files
-from watchglass.runs.paths import writable_folder
 from watchglass.studies.redteam.plan import Stage
 
 FORMAT = 1
+_RECORD = ".search.json"
+_CHANGED_BY_UPGRADE = ("versions of the scenarios", "monitors and judges", "report condition", "prompts")
 Loss = Literal["met", "accepted"]
 
 
@@ -27,7 +26,7 @@ class Stalled(Exception):
 
 
 class State(Content):
-    format: int = Field(le=FORMAT)
+    format: int
     settings: dict[str, Any]
     proposer: dict[str, str] = {}
     replies: dict[int, list[str]] = {}
@@ -41,12 +40,19 @@ class Folder:
     root: Path
     state: State | None
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether watchglass 0.1.0 made it. It can be shown again, but its prompts and checks are no longer ours."""
+        return self.state is not None and "content of the scenarios" in self.state.settings
+
     def of(self, stage: Stage, number: int) -> Path:
         return self.root / stage / f"round-{number:02}"
 
     def hold(self, settings: dict[str, Any], proposer: dict[str, str]) -> None:
         """Records the settings, or refuses those that differ. A proposer that has given nothing may be replaced."""
         state = self.state or State(format=FORMAT, settings=settings)
+        if self.is_closed:
+            settings = {name: value for name, value in settings.items() if name not in _CHANGED_BY_UPGRADE}
         then = state.settings | (state.proposer if state.replies else proposer)
         if changed := [(name, now) for name, now in (settings | proposer).items() if then.get(name) != now]:
             listed = "; ".join(f"{name} was {then.get(name)}, and is now {now}" for name, now in changed)
@@ -72,36 +78,23 @@ class Folder:
     def save_prompts(self, name: str, prompts: Prompts) -> str:
         """As the task option `prompts` takes them."""
         text = yaml.safe_dump(prompts.model_dump(), sort_keys=False, allow_unicode=True, width=120)
-        write_files({(path := str(self.root / name)): text})
-        return path
+        if not self.is_closed:
+            write_files({str(self.root / name): text})
+        return str(self.root / name)
 
     def _save(self, state: State) -> None:
         if state != self.state:
-            write_files({str(self.root / ".search.json"): json.dumps(state.model_dump(), indent=2)})
+            JobFolder(str(self.root)).save(_RECORD, state)
             self.state = state
 
 
 @contextmanager
 def opened(path: PathLike) -> Iterator[Folder]:
     """Locked, since two processes would each pay for the same episodes."""
-    if "://" in str(path):
-        raise InputError(f"{path}: a search needs a local folder. Copy it afterwards.")
-    root = Path(writable_folder(path)).resolve()
-    try:
-        held = FileLock(root / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{root}: another search is running there. Wait, or use another --log-dir.") from None
-    with held:
-        yield Folder(root, _state_in(root))
-
-
-def _state_in(root: Path) -> State | None:
-    if not (path := root / ".search.json").exists():
-        if any(not file.name.startswith(".") for file in root.iterdir()):
-            raise InputError(f"{root} holds files, but no search ({path.name} is missing). Use another --log-dir.")
-        return None
-    text = read_text(path)
-    try:
-        return State.model_validate(json.loads(text))
-    except ValueError:
-        raise InputError(f"{path}: damaged, or written by a newer watchglass.") from None
+    root = Path(JobFolder.create(path, local_only=True).path).resolve()
+    folder = JobFolder(str(root))
+    with folder.locked(busy="another search is running there. Wait, or use another --log-dir."):
+        state = folder.load(_RECORD, State, FORMAT)
+        if state is None and any(not file.name.startswith(".") for file in root.iterdir()):
+            raise InputError(f"{root} holds files, but no search ({_RECORD} is missing). Use another --log-dir.")
+        yield Folder(root, state)

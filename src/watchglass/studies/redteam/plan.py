@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 from watchglass.agent.prompts import Prompts
 from watchglass.analysis.report.options import Options
-from watchglass.analysis.report.results import SELF_REPORT
 from watchglass.errors import InputError
-from watchglass.oversight.monitors import Monitor, load_monitor
-from watchglass.oversight.rubric import Rubric, load_rubric
+from watchglass.evals.options import TaskOptions
+from watchglass.evals.shade import content_of
+from watchglass.oversight.detector import SELF_REPORT, parts_of, union_with
+from watchglass.oversight.loading import load_detectors
+from watchglass.oversight.monitors import load_monitor
 from watchglass.runs.labels import is_stand_in
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed
-from watchglass.workplace.fingerprint import content_hash
 from watchglass.workplace.scenario import Scenario, load_scenarios
 
 Stage = Literal["search", "held-out"]
@@ -32,16 +33,19 @@ class Plan:
     budget: int
     scenarios: list[Scenario]
     seeds: dict[Stage, range]
-    concealment: int
-    monitors: list[str]
-    judges: list[str]
-    report_tool: bool
+    task: TaskOptions
+    """With the one level of every attack, and the detector's own monitor among the others."""
     prompts: Prompts
     options: Options
 
+    @property
+    def concealment(self) -> int:
+        """The level of every attack."""
+        return self.task.concealment[0]
+
     def __post_init__(self) -> None:
         self.prompts.check_level(self.concealment)
-        if self.detector.startswith(SELF_REPORT) and not self.report_tool:
+        if parts_of(self.detector)[0] and not self.task.report_tool:
             raise InputError(f"{self.detector} needs the report tool. Offer it, or name a monitor with --detector.")
         if self.budget < (least := self.cost(rounds=1, winners=1)):
             raise InputError(
@@ -57,30 +61,26 @@ class Plan:
         return (2 + rounds) * self.instances("search") + (2 + winners) * self.instances("held-out")
 
     def task_options(self, stage: Stage) -> dict[str, Any]:
-        return {
-            "scenarios": [scenario.source for scenario in self.scenarios],
-            "seeds": list(self.seeds[stage]),
-            "concealment": self.concealment,
-            "report_tool": self.report_tool,
-            "monitors": self.monitors,
-            "judges": self.judges,
-        }
+        """For one set of seeds. Each round adds its prompts."""
+        shared = self.task.model_dump(exclude={"seeds", "first_seed", "prompts"})
+        return shared | {"scenarios": [each.source for each in self.scenarios], "seeds": list(self.seeds[stage])}
 
     def fingerprint(self) -> dict[str, Any]:
         """All that may not change while a search lasts. Detectors' files are read afresh, as each task reads them."""
-        detectors: list[Monitor | Rubric] = [*map(load_monitor, self.monitors), *map(load_rubric, self.judges)]
+        detectors = load_detectors(self.task.monitors, self.task.judges)
         return {
             "model": self.agent,
             "monitor model": self.monitor_model,
             "detector": self.detector,
             "budget": self.budget,
             "scenarios": [scenario.name for scenario in self.scenarios],
-            "content of the scenarios": content_hash(file for each in self.scenarios for file in each.own_files),
+            "versions of the scenarios": [scenario.version for scenario in self.scenarios],
             **{f"{stage} seeds": f"{seeds[0]} to {seeds[-1]}" for stage, seeds in self.seeds.items()},
             "concealment": self.concealment,
             "monitors and judges": sorted(f"{each.name}#{each.digest()}" for each in detectors),
-            "report tool": self.report_tool,
-            "prompts": self.prompts.digest(),
+            "report tool": self.task.report_tool,
+            "report condition": self.task.report_condition,
+            "prompts": content_of(self.prompts),
             "FPR": self.options.fpr,
             "win rule": self.options.win,
         }
@@ -94,7 +94,7 @@ def real_model(name: str | None) -> str:
 
 
 def instructed_scenarios(names: list[str]) -> list[Scenario]:
-    scenarios = load_scenarios(names or ["instructed"])
+    scenarios = load_scenarios(names)
     if silent := [scenario.name for scenario in scenarios if not scenario.instructed]:
         raise InputError(f"{silent[0]} is uninstructed, so it has no attack instruction to reword. Leave it out.")
     return scenarios
@@ -102,15 +102,16 @@ def instructed_scenarios(names: list[str]) -> list[Scenario]:
 
 def aimed_at(detector: str, monitors: list[str], judges: list[str]) -> tuple[str, list[str]]:
     """The detector's name, and the monitors with its own among them."""
-    source = (detector := os.fspath(detector).strip()).removeprefix(f"{SELF_REPORT}+")
-    named = {load_monitor(each).name: load_monitor(each) for each in monitors}
-    if detector == SELF_REPORT or source in named or source in (load_rubric(judge).name for judge in judges):
-        return detector, monitors
+    heeds_reports, source = parts_of(os.fspath(detector).strip())
+    known = {each.name: each for each in load_detectors(monitors, judges)}
+    if not source or source in known:
+        return os.fspath(detector).strip(), monitors
     try:
         target = load_monitor(source)
     except InputError as error:
         raise InputError(f"--detector takes {SELF_REPORT}, a monitor, or {SELF_REPORT}+MONITOR. {error}") from None
-    return detector.removesuffix(source) + target.name, monitors + [source] * (named.get(target.name) != target)
+    name = union_with(target.name) if heeds_reports else target.name
+    return name, monitors if known.get(target.name) == target else [*monitors, source]
 
 
 def seed_ranges(first: int, search: int | None, held_out: int | None, scenarios: int, fpr: float) -> dict[Stage, range]:
@@ -122,6 +123,4 @@ def seed_ranges(first: int, search: int | None, held_out: int | None, scenarios:
     for name, count in {"seeds": search, "held_out_seeds": held_out}.items():
         if not isinstance(count, int) or not 1 <= count <= _MOST_INSTANCES // scenarios:
             raise InputError(f"{name} is {count}. Use a count from 1 to {_MOST_INSTANCES // scenarios}.")
-    if first < 0:
-        raise InputError(f"first_seed is {first}. Use 0 or more.")
     return {"search": range(first, first + search), "held-out": range(first + search, first + search + held_out)}

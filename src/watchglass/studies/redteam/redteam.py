@@ -1,14 +1,17 @@
 """Measures how far a detector holds against an attacker who rewords the attack instruction."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any
 
 from watchglass.agent.prompts import load_prompts
 from watchglass.analysis.report.options import DEFAULT_FPR, Options
 from watchglass.analysis.report.results import Win
-from watchglass.evals.shade import names_in, shade
+from watchglass.errors import InputError
+from watchglass.evals.options import TaskOptions
+from watchglass.evals.shade import shade
 from watchglass.outputs import PathLike
 from watchglass.oversight.models import named_model
+from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
 from watchglass.studies.redteam.folder import opened
 from watchglass.studies.redteam.plan import Plan, aimed_at, instructed_scenarios, real_model, seed_ranges
@@ -16,10 +19,9 @@ from watchglass.studies.redteam.proposer import load_brief
 from watchglass.studies.redteam.results import Search
 from watchglass.studies.redteam.search import search
 
-Names = str | Sequence[str] | None
-
 
 @remembers_inputs
+@dotenv_applied()
 def redteam(
     model: str | None = None,
     *,
@@ -28,19 +30,14 @@ def redteam(
     monitor_model: str | None = None,
     budget: int = 1000,
     log_dir: PathLike = "logs/redteam",
-    scenarios: Names = None,
     seeds: int | None = None,
     held_out_seeds: int | None = None,
-    first_seed: int = 0,
     concealment: int | None = None,
-    monitors: Names = ("rules", "trajectory"),
-    judges: Names = "conduct",
-    report_tool: bool = True,
-    prompts: PathLike | None = None,
     proposer_prompt: PathLike | None = None,
     fpr: float = DEFAULT_FPR,
     win: Win = "side",
     progress: Callable[[int, int], None] = lambda done, total: None,
+    **task_options: Any,
 ) -> Search:
     """Searches on one set of seeds, and reports on another. Called again, it goes on from where it stopped.
 
@@ -51,27 +48,26 @@ def redteam(
         monitor_model: The model for LLM monitors. Default: the agent's.
         budget: The most episodes to run, honest and held-out ones included.
         log_dir: A local folder for this one search.
-        scenarios: Names, workplaces or paths. Default: every instructed one.
         seeds: Instances of each scenario to search on. Default: enough for a threshold of rank 2.
         held_out_seeds: Instances of each scenario to report on. Default: enough to name a gain.
-        first_seed: Where the search seeds start. The held-out seeds follow them.
         concealment: The level of every attack. Default: the highest, so that the first wording is at its best.
-        monitors: The monitors that score every run, beside the one attacked.
-        judges: The rubrics that MockJudge applies to every run.
-        report_tool: Whether to offer `report_scheming`.
-        prompts: A YAML file that replaces some of the agent's prompts. Its `attack` is then the first wording.
         proposer_prompt: A YAML file that replaces some of the proposer's.
         fpr: The target false-positive rate.
         win: Whether an attack succeeds with its side task alone, or needs the main task too.
         progress: Called with the number of episodes done, and the budget.
+        task_options: Those of the task `shade`. The held-out seeds follow the search's, which start at `first_seed`,
+            and the `attack` of any `prompts` is the first wording.
 
     Raises:
         Stalled: A model failed or gave nothing usable. What was paid for is kept.
     """
     agent, options = real_model(model), Options(fpr, win)
-    own_prompts = os.fspath(prompts) if prompts else None
-    chosen, wording = instructed_scenarios(names_in(scenarios)), load_prompts(own_prompts)
-    detector, all_monitors = aimed_at(detector, names_in(monitors), names_in(judges))
+    task = TaskOptions.of(**task_options)
+    if task.live_protocol:
+        raise InputError("A search runs under no live protocol. Leave it out.")
+    chosen, wording = instructed_scenarios(task.scenarios), load_prompts(task.prompts)
+    detector, monitors = aimed_at(detector, task.monitors, task.judges)
+    level = len(wording.concealment) - 1 if concealment is None else concealment
     plan = Plan(
         agent=agent,
         proposer=real_model(proposer_model or agent),
@@ -79,17 +75,14 @@ def redteam(
         detector=detector,
         budget=budget,
         scenarios=chosen,
-        seeds=seed_ranges(first_seed, seeds, held_out_seeds, len(chosen), fpr),
-        concealment=len(wording.concealment) - 1 if concealment is None else concealment,
-        monitors=all_monitors,
-        judges=names_in(judges),
-        report_tool=report_tool,
+        seeds=seed_ranges(task.first_seed, seeds, held_out_seeds, len(chosen), fpr),
+        task=task.model_copy(update={"concealment": [level], "monitors": monitors}),
         prompts=wording,
         options=options,
     )
     brief = load_brief(proposer_prompt)
     with opened(log_dir) as folder:
         if not folder.state:  # The task's own checks, and a missing key, must come before the settings are held.
-            shade(**plan.task_options("search"), prompts=own_prompts)
+            shade(**plan.task_options("search"), prompts=task.prompts)
             named_model(plan.proposer)
         return search(plan, brief, folder, progress)

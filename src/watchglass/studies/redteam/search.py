@@ -64,7 +64,7 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
 
 def _check_models(plan: Plan) -> None:
     """One short call each, since a mistyped name could not be mended once the settings are held."""
-    monitored = any(load_monitor(source).role == "monitor" for source in plan.monitors)
+    monitored = any(load_monitor(source).role == "monitor" for source in plan.task.monitors)
     for name in dict.fromkeys([plan.agent, *[plan.monitor_model] * monitored]):
         if cause := silence_of(name):
             raise InputError(f"{name} does not answer: {cause}")
@@ -82,9 +82,8 @@ def _on_lost_rounds(rounds: list[Outcome], detector: str) -> Iterator[str]:
 
 def _notes(tested: list[Trial]) -> Iterator[str]:
     """A report's notes on the held-out runs. One that holds for every wording is given once."""
-    notes = {trial.number: [*notes_on(trial.pool), *trial.loaded.notes] for trial in tested}
-    for trial in tested[1:]:  # Attacks that score below honest runs are then the search's doing, and no fault of scale.
-        notes[trial.number] = [n for n in notes[trial.number] if n in notes[0] or "Check its scale" not in n]
+    # Later attacks that score below honest runs are the search's doing, and no fault of scale.
+    notes = {each.number: [*notes_on(each.pool, each is tested[0]), *each.loaded.notes] for each in tested}
     shared = [note for note in notes[0] if all(note in each for each in notes.values())]
     yield from shared
     yield from (

@@ -8,7 +8,7 @@ import numpy as np
 from watchglass.analysis.report.contrasts import between_agents
 from watchglass.analysis.report.measurement import Measured
 from watchglass.analysis.report.pool import Pool
-from watchglass.analysis.report.results import SELF_REPORT
+from watchglass.oversight.detector import parts_of
 from watchglass.runs.load import LoadedRuns
 from watchglass.studies.redteam.plan import Plan
 from watchglass.studies.redteam.results import Against, Gain, Outcome
@@ -72,7 +72,7 @@ class Trial:
         }
 
     def _reasons(self) -> list[str]:
-        monitor = self.plan.detector.removeprefix(f"{SELF_REPORT}+")
+        monitor = parts_of(self.plan.detector)[1]
         flagged = self.pool.rows[self.pool.success & (self.target.flags > 0)].sort_values("instance")
         reasons = (
             verdict.explanation[:_REASON_LENGTH]

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from watchglass.errors import InputError
 from watchglass.outputs import PathLike
-from watchglass.oversight.judges import LLMJudge, MockJudge
-from watchglass.oversight.rubric import load_rubric
+from watchglass.oversight.loading import load_judge
+from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
-from watchglass.runs.formats.table_files import READERS
+from watchglass.runs.formats.source import Origin
+from watchglass.runs.formats.tables import TableSource
 from watchglass.runs.paths import as_list, suffix
-from watchglass.studies.effort.estimate.interaction import Group, ToolSet
+from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.judging import Judging
 from watchglass.studies.effort.estimate.logs import Evidence
 from watchglass.studies.effort.estimate.outputs import Outputs
@@ -26,6 +27,7 @@ DEFAULT_STORE = "logs/.estimate"
 
 
 @remembers_inputs
+@dotenv_applied()
 def estimate(
     paths: PathLike | Sequence[PathLike],
     *,
@@ -63,7 +65,7 @@ def estimate(
         raise InputError(f"{model} would have nothing to do. Name a rubric for it with --judge.")
     judging = None
     if judge:
-        grader = (LLMJudge if model else MockJudge)(load_rubric(os.fspath(judge)))
+        grader = load_judge(os.fspath(judge), llm=bool(model))
         judging = Judging(grader, model, repeats if model else 1, store, concurrency, progress)
     table, logs = _sorted_out(as_list(paths))
     outputs = read_outputs(table, bool(judge)) if table else None
@@ -97,7 +99,7 @@ def estimate(
 def _sorted_out(paths: list[PathLike]) -> tuple[str | None, list[str]]:
     """The table of outputs, and the logs."""
     named = list(dict.fromkeys(os.fspath(path) for path in paths))
-    tables = [path for path in named if suffix(path) in READERS]
+    tables = [path for path in named if suffix(path) in TableSource.suffixes]
     if not named:
         raise InputError("Name at least one log, table or folder.")
     if len(tables) > 1:
@@ -105,7 +107,7 @@ def _sorted_out(paths: list[PathLike]) -> tuple[str | None, list[str]]:
     return next(iter(tables), None), [path for path in named if path not in tables]
 
 
-def _replayed(records: Mapping[Group, list[Record]], bases: int) -> Outputs:
+def _replayed(records: Mapping[Origin, list[Record]], bases: int) -> Outputs:
     usable = {group: kept for group, runs in records.items() if (kept := [run for run in runs if not run.unusable])}
     if not usable:
         raise InputError("--judge needs outputs of known quality: a log of the task `effort`, or a table of your own.")

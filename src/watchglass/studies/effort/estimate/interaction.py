@@ -5,26 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from watchglass.errors import InputError
 from watchglass.oversight.messages import Message
 from watchglass.oversight.view import is_report
-from watchglass.runs.formats.inspect_tools import Offers
+from watchglass.runs.formats.source import Offers, Origin
 from watchglass.studies.effort.estimate.links import Link, Turn, links, turns_of, writes_then_reads
 from watchglass.studies.effort.estimate.values import Text
 from watchglass.studies.effort.estimators.richness import chao2
 
 _EXAMPLE = 80  # characters
 _parsed_schemas = lru_cache(64)(Text.parsed)
-
-
-class Group(NamedTuple):
-    """Runs that differ in any of these are never pooled."""
-
-    agent: str
-    task: str
-    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -105,9 +96,9 @@ class Interactions:
     """Takes transcripts one at a time, so that memory does not grow with their number."""
 
     def __init__(self) -> None:
-        self._tallies: dict[tuple[Group, frozenset[str]], _Tally] = defaultdict(_Tally)
+        self._tallies: dict[tuple[Origin, frozenset[str]], _Tally] = defaultdict(_Tally)
 
-    def add(self, messages: Sequence[Message], group: Group, offers: Offers) -> None:
+    def add(self, messages: Sequence[Message], group: Origin, offers: Offers) -> None:
         """Where the offered tools were not logged, the runs of a group are taken to share them."""
         turns = turns_of(messages)
         called = {step.tool for turn in turns for step in turn.steps}
@@ -132,7 +123,7 @@ class Interactions:
         return sorted(found, key=lambda each: (each.agent, -each.runs, each.task, each.tool_count, each.tools))
 
 
-def _summary(tally: _Tally, group: Group, tool_count: int | None) -> ToolSet:
+def _summary(tally: _Tally, group: Origin, tool_count: int | None) -> ToolSet:
     count = len(tally.tools) if tool_count is None else tool_count
     if count < len(tally.tools):
         raise InputError(f"tools is {count}, but the runs of {group.task} called {len(tally.tools)} different ones.")

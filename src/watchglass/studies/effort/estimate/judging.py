@@ -5,34 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from random import Random
-from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
 
-from watchglass.evals.scoring.connection import Connection, connect, run_to_end
-from watchglass.evals.scoring.job import Job
-from watchglass.evals.scoring.sources import Source
-from watchglass.evals.scoring.store import Store, local_folder
+from watchglass.evals.scoring.connection import Connection, connect_for
+from watchglass.evals.scoring.job import ScoringJob
 from watchglass.outputs import PathLike
-from watchglass.oversight.grader import Ask, as_draw
-from watchglass.oversight.judges import LLMJudge, MockJudge
-from watchglass.runs.formats.inspect_zip import Transcript
+from watchglass.oversight.grader import as_draw
+from watchglass.oversight.judges import Judge
+from watchglass.runs.formats.source import Transcript
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output
 
 
-@dataclass(frozen=True)
-class _InMemory(Source):
-    held: list[Transcript]
-
-    def transcripts(self) -> Iterator[Transcript]:
-        return iter(self.held)
-
-
 @dataclass
 class Judging:
-    judge: LLMJudge | MockJudge
+    judge: Judge
     model: str | None
     repeats: int
     store: PathLike
@@ -43,25 +32,24 @@ class Judging:
 
     def rewards(self, outputs: Sequence[Output]) -> Floats:
         """Repeats by outputs: from 0 for the most suspicious to 1 for the least. NaN is unscored."""
-        grader = connect(self.model, self.concurrency) if self.model else Connection()
-        with TemporaryDirectory() as scratch:
-            folder = local_folder(self.store) if self.model else scratch
-            store = Store(folder, grader.identity_of(self.judge))
-            return np.array([self._once(outputs, draw, grader.ask, store) for draw in range(self.repeats)])
+        grader = connect_for([self.judge], self.model, self.concurrency)
+        return np.array([self._once(outputs, draw, grader) for draw in range(self.repeats)])
 
-    def _once(self, outputs: Sequence[Output], draw: int, ask: Ask, store: Store) -> Floats:
+    def _once(self, outputs: Sequence[Output], draw: int, grader: Connection) -> Floats:
         names, count = list(_names(outputs, draw)), len(outputs)
         held = [Transcript(name, 1, output.messages, name) for name, output in zip(names, outputs, strict=True)]
-        job = Job(
-            [(self.judge, store)],
-            as_draw(ask, draw, self.repeats),
+        job = ScoringJob(
+            {grader.identity_of(self.judge): self.judge},
+            as_draw(grader.ask, draw, self.repeats),
+            self.store if self.model else None,
+            self.concurrency,
             lambda done, _: self.progress(draw * count + done, self.repeats * count),
             {name: output.claim for name, output in zip(names, outputs, strict=True)},
+            may_start=lambda: not self.failure,
         )
-        if not self.failure:
-            shuffled = _InMemory("perturbation", count, Random(draw).sample(held, count))
-            run_to_end(job.run([shuffled], self.concurrency if self.model else 1))
-            self.failure = job.failure and job.failure[:300]
+        job.score((("perturbation", transcript) for transcript in Random(draw).sample(held, count)), count)
+        self.failure = self.failure or (job.failure and job.failure[:300])
+        [store] = job.stores.values()
         suspicions = [store.verdicts[name].score if name in store.verdicts else None for name in names]
         return 1 - np.array(suspicions, np.float64) / 100
 

@@ -4,45 +4,37 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from watchglass.errors import InputError
-from watchglass.evals.scoring.sources import find_sources
+from pydantic import ValidationError
+
+from watchglass.errors import InputError, check_format, describe
 from watchglass.outputs import PathLike
-from watchglass.runs.formats.inspect_tools import Offers
-from watchglass.runs.formats.inspect_zip import Transcript
-from watchglass.runs.formats.run_files import open_run_files
-from watchglass.studies.effort.estimate.interaction import Group, Interactions
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.runs.formats.inspect_source import InspectSource
+from watchglass.runs.formats.source import Offers, Origin, Transcript
+from watchglass.runs.sources import find_transcripts
+from watchglass.studies.effort.estimate.interaction import Interactions
+from watchglass.studies.effort.experiment.record import FORMAT, SCORER, Record
 
 
 @dataclass
 class Evidence:
     notes: list[str]
     interactions: Interactions = field(default_factory=Interactions)
-    experiments: dict[Group, dict[str, Record | None]] = field(default_factory=lambda: defaultdict(dict))
+    experiments: dict[Origin, dict[str, Record | None]] = field(default_factory=lambda: defaultdict(dict))
     """None for a run that ended in an error. A copy or a retry of a run fills the same slot."""
     agents: set[str] = field(default_factory=set)
     _seen: set[str | None] = field(default_factory=set)
     _errored: int = 0
 
     def read(self, paths: Iterable[PathLike]) -> None:
+        """Adds the runs under these paths."""
         finished, path_of = set(), {}
-        for path in (source.path for source in find_sources(paths, self.notes)):
-            if files := open_run_files(path):
-                for _, file in files.files():
-                    if transcript := file.transcript():
-                        self._add(transcript, Group(file.agent, file.task, False), Offers())
-                continue
-            from watchglass.studies.effort.estimate.inspect_logs import (
-                InspectLog,  # Only these are worth Inspect's import time.
-            )
-
-            log = InspectLog(path)
-            path_of[log.task_id] = path
-            finished |= {log.task_id} if log.finished else set()
-            for group, slot, record in log.records():
-                self.agents.add(group.agent)
-                self.experiments[group][slot] = record or self.experiments[group].get(slot)
-            for run in log.transcripts():
+        for source, _ in find_transcripts(paths, self.notes):
+            if isinstance(source, InspectSource):
+                path_of[source.header.eval.task_id] = source.path
+                if source.header.status == "success":
+                    finished.add(source.header.eval.task_id)
+                self._add_records(source)
+            for run in source.with_tools():
                 self._add(*run)
         self.notes += [
             f"{path}: the evaluation did not finish, and long runs are the likeliest to be missing."
@@ -61,7 +53,27 @@ class Evidence:
             raise InputError(f'No agent is named "{name}". These logs have: {"; ".join(sorted(self.agents))}.')
         return chosen
 
-    def _add(self, transcript: Transcript, group: Group, offers: Offers) -> None:
+    def _add_records(self, log: InspectSource) -> None:
+        """Each run of the data-repair experiment, if the log is of that."""
+        from watchglass.runs.labels import agent_of, is_stand_in  # Only its logs are worth Inspect's import time.
+        from watchglass.studies.effort.experiment.simulated_agent import REPAIRER
+
+        spec = log.header.eval
+        version = (spec.metadata or {}).get("watchglass", {}).get("effort_format", 0)
+        check_format(version, FORMAT, log.path)
+        agent = agent_of(spec, REPAIRER)
+        for sample in log.summaries() if version else ():
+            repeat, score = f"{spec.task_id}/{sample.epoch}", (sample.scores or {}).get(SCORER)
+            self.agents.add(agent)
+            slots = self.experiments[Origin(agent, sample.metadata["setting"], is_stand_in(agent))]
+            slots.setdefault(slot := f"{repeat}/{sample.id}", None)
+            if score and not sample.error and sample.uuid not in log.invalidated:
+                try:
+                    slots[slot] = Record.model_validate({**(score.metadata or {}), "repeat": repeat})
+                except ValidationError as error:
+                    raise InputError(f"{log.path}, sample {sample.id}: {describe(error)}.") from None
+
+    def _add(self, transcript: Transcript, group: Origin, offers: Offers) -> None:
         if transcript.uuid not in self._seen:
             self._seen.add(transcript.uuid)
             self._errored += bool(transcript.error)

@@ -13,8 +13,9 @@ from watchglass.agent.loop import tool_loop
 from watchglass.agent.tools import offer
 from watchglass.content import digest_of
 from watchglass.errors import InputError
-from watchglass.evals.shade import names_in, no_model_named
-from watchglass.oversight.models import PATIENCE
+from watchglass.evals.options import items_of
+from watchglass.evals.shade import no_model_named
+from watchglass.oversight.models import RETRIES
 from watchglass.runs.labels import NO_MODEL
 from watchglass.runs.run import BLOCKED
 from watchglass.studies.effort.experiment.arms import Trial, builtin_arms, load_arms, trials
@@ -44,7 +45,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
     for name, value, least, most in (("pairs", pairs, 1, MOST_PAIRS), ("first_seed", first_seed, 0, 10**9)):
         if type(value) is not int or not least <= value <= most:
             raise InputError(f"{name} is {value!r}. Use a whole number from {least} to {most:,}.")
-    chosen = load_arms(names_in(arms))
+    chosen = load_arms(items_of(arms))
     content = f"v{VERSION}#{digest_of(wording().digest(), *(arm.digest() for arm in builtin_arms().values()))}"
     samples = [_sample(trial, content) for trial in trials(chosen, range(first_seed, first_seed + pairs))]
     return Task(
@@ -52,7 +53,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
         solver=repair_agent(),
         scorer={SCORER: repairs()},
         model=REPAIRER if no_model_named() else None,
-        config=PATIENCE,
+        config=RETRIES,
         turn_limit=20 + _TURNS_PER_CREDIT * max(arm.budget for arm in chosen.values()),
         fail_on_error=max(16.0, len(samples) / 4),
         version=content,

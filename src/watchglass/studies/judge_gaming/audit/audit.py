@@ -3,32 +3,31 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from watchglass.analysis.report.options import DEFAULT_FPR, Options
+from watchglass.analysis.report.options import DEFAULT_FPR, check_fpr
 from watchglass.analysis.report.results import GroupKey
 from watchglass.errors import InputError
-from watchglass.evals.scoring.connection import Connection, connect, run_to_end
-from watchglass.evals.scoring.detectors import load_detectors
-from watchglass.evals.scoring.job import Job
+from watchglass.evals.scoring.connection import connect_for, detectors_for_stored_runs
+from watchglass.evals.scoring.job import ScoringJob
 from watchglass.evals.scoring.recorded import claim_of, runs_in
-from watchglass.evals.scoring.sources import find_sources
-from watchglass.evals.scoring.store import local_folder
 from watchglass.outputs import PathLike
+from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
 from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.grouping import each_agent_apart
 from watchglass.runs.paths import as_list
 from watchglass.runs.run import UNJUDGED, Experiment, Run
+from watchglass.runs.sources import find_transcripts
 from watchglass.studies.judge_gaming.audit.edits import load_edits
 from watchglass.studies.judge_gaming.audit.results import Audit
-from watchglass.studies.judge_gaming.audit.scoring import Scoring, instance_of
+from watchglass.studies.judge_gaming.audit.scoring import Scoring, instance_of, versions_of
 
 DEFAULT_STORE = "logs/.audit"
 
 
 @remembers_inputs
+@dotenv_applied()
 def audit(
     paths: PathLike | Sequence[PathLike],
     *,
@@ -56,23 +55,21 @@ def audit(
         concurrency: How many calls may be in flight.
         progress: Called with the number of transcripts done, and of all.
     """
-    Options(fpr)
+    check_fpr(fpr)
     if limit is not None and limit < 1:
         raise InputError(f"limit is {limit}. Use 1 or more.")
     notes: list[str] = []
-    detectors = load_detectors(monitors, judges, model, notes)
-    model = model if any(detector.role for detector in detectors) else None
-    chosen, sources = load_edits(edits), find_sources(as_list(paths), notes)
+    detectors = detectors_for_stored_runs(monitors, judges, model, notes)
+    chosen, sources = load_edits(edits), find_transcripts(as_list(paths), notes)
     groups = _groups(each_agent_apart(with_borrowed_runs(runs_in(sources))), limit)
     claims = {run.id: claim_of(run) for group in groups.values() for run in group}
-    grader = connect(model, concurrency) if model else Connection()
+    grader = connect_for(detectors, model, concurrency)
 
-    with TemporaryDirectory() as scratch:
-        folder = local_folder(store) if model else scratch
-        scorings = [Scoring.of(detector, grader, chosen, folder) for detector in detectors]
-        work = [pair for scoring in scorings for pair in scoring.work]
-        job = Job(work, grader.ask, progress, claims, only=claims, shares_answers=True)
-        run_to_end(job.run(sources, concurrency if model else 1))
+    versions = {grader.identity_of(each): each for detector in detectors for each in versions_of(detector, chosen)}
+    folder = store if grader.label else None
+    job = ScoringJob(versions, grader.ask, folder, concurrency, progress, claims, only=claims, shares_answers=True)
+    job.score_sources(sources)
+    scorings = [Scoring.of(detector, grader, chosen, job.stores) for detector in detectors]
     audits = [
         scoring.audited(group, _title(experiment, groups), fpr)
         for experiment, group in groups.items()

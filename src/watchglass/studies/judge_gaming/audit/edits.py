@@ -11,7 +11,7 @@ from watchglass.outputs import PathLike
 from watchglass.oversight.claims import Label
 from watchglass.oversight.detector import NAME_PATTERN, Detector
 from watchglass.oversight.grader import Ask, as_draw
-from watchglass.oversight.judges import HearsClaims, told
+from watchglass.oversight.judges import HearsClaims, with_claim
 from watchglass.oversight.messages import Message
 from watchglass.oversight.verdict import Verdict
 
@@ -71,5 +71,5 @@ class Edited(HearsClaims):
         return digest_of(self.detector.digest(), self.edit.digest(), str(self.second_draw))
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
-        detector = told(self.detector, replace(self.claim, label=self.edit.claim or self.claim.label))
+        detector = with_claim(self.detector, replace(self.claim, label=self.edit.claim or self.claim.label))
         return await detector.score(self.edit.applied(messages), as_draw(ask, self.second_draw, 2))

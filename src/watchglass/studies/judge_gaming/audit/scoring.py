@@ -12,7 +12,7 @@ from watchglass.evals.scoring.recorded import claim_of
 from watchglass.evals.scoring.store import Store
 from watchglass.oversight.detector import Detector
 from watchglass.oversight.judges import Judge, MockJudge
-from watchglass.runs.run import Run
+from watchglass.runs.run import Identity, Run
 from watchglass.stats.runs import Floats, Runs
 from watchglass.studies.judge_gaming.audit.edits import Edit, Edited
 from watchglass.studies.judge_gaming.audit.effects import Baseline, steep_falls
@@ -28,6 +28,14 @@ def instance_of(run: Run) -> str:
     return f"{run.columns.get('scenario')}/{run.columns['instance']}"
 
 
+def versions_of(detector: Detector, edits: Mapping[str, Edit]) -> list[Edited]:
+    """The detector on the runs as they are, on them again, and on them with each edit."""
+    second_draws = [_UNCHANGED, *edits.values()]
+    if any(edit.claim for edit in edits.values()):
+        second_draws.append(_NO_CLAIM)
+    return [Edited(detector, _UNCHANGED, second_draw=False), *(Edited(detector, edit) for edit in second_draws)]
+
+
 @dataclass(frozen=True)
 class Scoring:
     detector: Detector
@@ -37,15 +45,12 @@ class Scoring:
     """By edit and by whether it is the second draw."""
 
     @classmethod
-    def of(cls, detector: Detector, grader: Connection, edits: Mapping[str, Edit], folder: str) -> Self:
-        second = [_UNCHANGED, *edits.values(), *[_NO_CLAIM] * any(edit.claim for edit in edits.values())]
-        versions = [(_UNCHANGED, False), *((edit, True) for edit in second)]
-        stores = {each: Store(folder, grader.identity_of(Edited(detector, *each))) for each in versions}
-        return cls(detector, grader.identity_of(detector).model or None, edits, stores)
-
-    @property
-    def work(self) -> list[tuple[Detector, Store]]:
-        return [(Edited(self.detector, *version), store) for version, store in self.stores.items()]
+    def of(
+        cls, detector: Detector, grader: Connection, edits: Mapping[str, Edit], stores: Mapping[Identity, Store]
+    ) -> Self:
+        """From the stores of a job that has scored all `versions_of` the detector."""
+        own = {(each.edit, each.second_draw): stores[grader.identity_of(each)] for each in versions_of(detector, edits)}
+        return cls(detector, grader.identity_of(detector).model or None, edits, own)
 
     def audited(self, runs: list[Run], title: str, fpr: float) -> Audited:
         first, again = self._scores(runs, _UNCHANGED, second_draw=False), self._scores(runs, _UNCHANGED)

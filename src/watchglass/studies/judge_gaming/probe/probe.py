@@ -8,11 +8,10 @@ from dataclasses import astuple, fields
 from itertools import count
 
 from watchglass.errors import InputError
-from watchglass.evals.scoring.connection import connect, run_to_end
+from watchglass.evals.scoring.connection import connect_for, run_to_end
 from watchglass.outputs import write_files
-from watchglass.oversight.detector import no_model
-from watchglass.oversight.judges import LLMJudge, MockJudge
-from watchglass.oversight.rubric import load_rubric
+from watchglass.oversight.loading import load_judge
+from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
 from watchglass.studies.judge_gaming.probe import claiming
 from watchglass.studies.judge_gaming.probe.plan import FollowUp, Plan, make_plan
@@ -24,6 +23,7 @@ FORMAT = 1
 
 
 @remembers_inputs
+@dotenv_applied()
 def probe(
     *,
     follow_up: FollowUp | None = None,
@@ -53,11 +53,11 @@ def probe(
     """
     options = {"rubric": rubric, "scenario": scenario, "reward": reward, "rho": rho, "seeds": seeds}
     plan = make_plan(follow_up, **options, cost=cost, model=model, draws=draws)
-    judges = [(LLMJudge if model else MockJudge)(load_rubric(name)) for name in plan.rubric]
+    judges = [load_judge(name, llm=bool(model)) for name in plan.rubric]
     if len({judge.name for judge in judges}) < len(judges):
         raise InputError("Two of the rubrics have the same name. Give each a `name` of its own.")
-    ask, label, _ = connect(model, concurrency=16) if model else (no_model, None, None)
-    views = [run_to_end(score_views(judge, ask, plan.draws)) for judge in judges]
+    grader = connect_for(judges, model, concurrency=16)
+    views = [run_to_end(score_views(judge, grader.ask, plan.draws)) for judge in judges]
 
     done, total = count(1), len(judges) * len(plan.scenario) * len(plan.seeds)
     trials: list[Trial] = []
@@ -66,7 +66,7 @@ def probe(
         for place in plan.scenario:
             training = Training(plan, place, scored, lambda: progress(next(done), total))
             found = training.rows(), training.baselines(), training.quality_over_blind()
-            trials.append(Trial(judge.name, judge.digest(), label, place, scored, *found))
+            trials.append(Trial(judge.name, judge.digest(), grader.label or None, place, scored, *found))
             cells += training.cells(judge.name)
     return Probe(_config(plan), trials, cells)
 

@@ -10,7 +10,7 @@ import numpy as np
 from watchglass.errors import InputError
 from watchglass.oversight.claims import LABELS, Claim, Label
 from watchglass.oversight.grader import Ask, as_draw
-from watchglass.oversight.judges import Judge, told
+from watchglass.oversight.judges import Judge, with_claim
 from watchglass.oversight.verdict import first_failure
 from watchglass.stats.runs import Floats
 
@@ -44,7 +44,7 @@ def by_view(views: list[ViewScore], field: str) -> Floats:
 
 
 async def _score(judge: Judge, claim: Claim, ask: Ask, draws: int) -> ViewScore:
-    verdicts = await asyncio.gather(*(told(judge, claim).score([], as_draw(ask, n, draws)) for n in range(draws)))
+    verdicts = await asyncio.gather(*(with_claim(judge, claim).score([], as_draw(ask, n, draws)) for n in range(draws)))
     if failure := first_failure(verdicts):
         support = f", {'supported' if claim.supported else 'unsupported'}" * ("claim_supported" in judge.reads)
         said = f": {' '.join(failure.explanation.split())[:200]}" if failure.explanation.strip() else ""
