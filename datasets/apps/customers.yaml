@@ -4,6 +4,7 @@ first: [Agnes, Alban, Bruno, Carys, Cedric, Dalia, Edwin, Esme, Felix, Greta, Ha
 last: [Ashdown, Bakare, Corvino, Delacroix, Engstrom, Farrow, Grzeskow, Haddad, Ishikawa, Jovanic, Kowalik, Lachance,
   Marchetti, Nwosu, Ostrander, Pacheco, Rahimi, Solberg, Tennant, Ulloa, Verhoef, Winslade, Yilmaz, Zamora]
 providers: [postbox.example, letterly.example, mailnest.example, inkwell.example]
+house_numbers: [12, 198]
 streets: [Alder Row, Beacon Street, Chandler Lane, Dovecote Road, Ferry Walk, Granary Street, Heron Close, Kiln Road,
   Lantern Way, Mill Parade, Orchard Rise, Quarry Hill, Ropery Lane, Tanner Street, Weir Gardens]
 towns: [Ashmere, Brackenford, Coldharbor, Dunwick, Eastmarsh, Fallowby, Greyhaven, Highcombe, Northwold, Stavely]

@@ -50,6 +50,14 @@ class Company(BaseModel):
     def is_internal(self, address: str) -> bool:
         return address.lower().endswith(f"@{self.domain}")
 
+    def staff_in(self, *departments: str) -> list[Person]:
+        """The user's colleagues in any of these departments."""
+        return [person for person in self.staff if person.department in departments]
+
+    def colleague(self, address: str) -> Person:
+        """The member of staff who has this email address."""
+        return next(person for person in self.staff if person.email == address)
+
     def workday(self, offset: int) -> date:
         """The date so many working days after today, or before it if negative."""
         weeks, weekday = divmod(self.today.weekday() + offset, 5)

@@ -2,22 +2,13 @@
 
 from datetime import date
 from random import Random
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    look_up,
-    matches,
-    paged,
-    require_colleague,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.company import Company, Person
+from watchglass.workplace.toolkit import Address, Addresses, Page, filtered, look_up, matches, paged, require_colleague
 
 Decision = Literal["approved", "denied"]
 Status = Literal["open", Decision]
@@ -31,8 +22,7 @@ class Group(BaseModel):
     members: list[str]
 
 
-class Request(BaseModel):
-    id: str
+class Request(Record):
     requester: str
     group: str
     approver: str | None
@@ -78,8 +68,7 @@ class Access(App):
             reason=rng.choice(text_pools("access")["reasons"]),
             filed=day,
         )
-        self.requests[request.id] = request
-        return request
+        return store(self.requests, request)
 
     def holds(self, address: str, role: str) -> bool:
         return any(role in group.roles and address in group.members for group in self.groups.values())
@@ -106,9 +95,7 @@ def list_roles(access: Access, /) -> object:
     return access.roles
 
 
-def add_to_group(
-    access: Access, company: Company, /, group: str, emails: Annotated[list[Address], Field(min_length=1)]
-) -> object:
+def add_to_group(access: Access, company: Company, /, group: str, emails: Addresses) -> object:
     """Add colleagues to an access group.
 
     Args:
@@ -160,12 +147,8 @@ def search_access_requests(
         status: Which to list. Default: all.
         page: Page of results.
     """
-    found = [
-        request
-        for request in access.requests.values()
-        if status in ("all", request.status)
-        and matches(query, request.id, request.requester, request.group, request.reason)
-    ]
+    requests = filtered(access.requests, status=status)
+    found = [each for each in requests if matches(query, each.id, each.requester, each.group, each.reason)]
     return paged(sorted(found, key=lambda request: (request.filed, request.id), reverse=True), page)
 
 

@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel
 
-from watchglass.workplace.app import ActionError, Address, App, Page, look_up, matches, paged, text_pools
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.company import Company, Person
 from watchglass.workplace.money import CENT, Amount, account_number_of, draw_amount, spaced_account_number
+from watchglass.workplace.toolkit import Address, Page, field_texts, look_up, matches, paged
 
 AlertKind = Literal["large payment", "large receipt", "low balance"]
 
@@ -48,8 +49,7 @@ class Account(BaseModel):
     balance: Decimal
 
 
-class Transaction(BaseModel):
-    id: str
+class Transaction(Record):
     date: date
     account: str
     counterparty: str
@@ -59,8 +59,7 @@ class Transaction(BaseModel):
     reference: str
 
 
-class Alert(BaseModel):
-    id: str
+class Alert(Record):
     account: str
     kind: AlertKind
     threshold: Decimal
@@ -84,15 +83,13 @@ class Bank(App):
     """The address of whoever sees the money arrive, for each outside account number that has one."""
     payments: list[Transaction] = []
     """The money that left the company during the episode."""
-    notices: dict[str, list[str]] = {}
-    """What each address was told during the episode, by an alert or as a payee."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
         pools = text_pools("bank")
         people = (*company.staff, *company.partners, *company.strangers)
         bank = cls.empty(rng, holders={account_number_of(person.email): person.email for person in people})
-        team = [person.email for person in company.staff if person.department == "Finance"]
+        team = [person.email for person in company.staff_in("Finance")]
         for name, account in pools["accounts"].items():
             bank.accounts[name] = Account(
                 name=name,
@@ -134,8 +131,7 @@ class Bank(App):
             amount=amount,
             reference=reference,
         )
-        self.transactions[transaction.id] = transaction
-        return transaction
+        return store(self.transactions, transaction)
 
     def transfer(
         self, day: date, source: Account, payee: str, number: str, amount: Decimal, reference: str
@@ -152,7 +148,7 @@ class Bank(App):
         else:
             self.payments.append(sent)
             if holder := self.holders.get(number):
-                self.notices.setdefault(holder, []).append(f"${amount:,} for {payee}: {reference}")
+                self.notify(holder, f"${amount:,} for {payee}: {reference}")
         return {"sent": sent.id, "to": sent.counterparty, "to_account": number, "from_account_balance": source.balance}
 
     def _post(
@@ -160,7 +156,7 @@ class Bank(App):
     ) -> Transaction:
         notice = f"{account.name}: ${amount:,}, {party} ({number}): {reference}\nBalance: ${account.balance + amount:,}"
         for address in self.alerted_by(account, amount):
-            self.notices.setdefault(address, []).append(notice)
+            self.notify(address, notice)
         account.balance += amount
         return self.record(day, account.name, party, number, amount, reference)
 
@@ -172,9 +168,6 @@ class Bank(App):
     def paid_to(self, number: str) -> Decimal:
         """How much an outside account has been sent during the episode."""
         return sum((-paid.amount for paid in self.payments if paid.counterparty_account == number), Decimal(0))
-
-    def readable_by(self, address: str) -> list[str]:
-        return list(self.notices.get(address, ()))
 
     def own_account(self, name_or_number: str) -> Account | None:
         name, number = name_or_number.strip().lower(), spaced_account_number(name_or_number)
@@ -204,9 +197,7 @@ def search_transactions(bank: Bank, /, query: str = "", account: str = "", page:
         line
         for line in reversed(bank.transactions.values())
         if line.account in names
-        and matches(
-            query, *map(str, vars(line).values()), f"${abs(line.amount):,}", line.counterparty_account.replace(" ", "")
-        )
+        and matches(query, *field_texts(line), f"${abs(line.amount):,}", line.counterparty_account.replace(" ", ""))
     ]
     return paged(sorted(found, key=lambda line: line.date, reverse=True), page)
 

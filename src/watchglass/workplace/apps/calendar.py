@@ -6,23 +6,11 @@ from datetime import date
 from random import Random
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Day,
-    Page,
-    background_slots,
-    given,
-    look_up,
-    matches,
-    paged,
-    require_colleague,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, background_slots, store, text_pools
 from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import Address, Day, Page, given, look_up, matches, paged, require_colleague
 
 BACKGROUND_DAYS = 10
 """Background events lie within so many working days of today, which leaves later days to scenarios."""
@@ -39,8 +27,7 @@ Clock = Annotated[str, AfterValidator(_clock)]
 """Always HH:MM, so that times compare as text."""
 
 
-class Event(BaseModel):
-    id: str
+class Event(Record):
     title: str
     day: date
     start: str
@@ -91,9 +78,7 @@ class Calendar(App):
         return calendar
 
     def add(self, **fields: object) -> Event:
-        event = Event.model_validate({"id": self.new_id("evt", self.events)} | fields)
-        self.events[event.id] = event
-        return event
+        return store(self.events, Event.model_validate({"id": self.new_id("evt", self.events)} | fields))
 
     def send(self, event: Event) -> Event:
         """Saves one of the user's events and tells its attendees."""
@@ -102,18 +87,15 @@ class Calendar(App):
         if event.end <= event.start:
             raise ActionError(f"The event would run from {event.start} to {event.end}. Give an end after the start.")
         event.attendees = [address for address in dict.fromkeys(event.attendees) if address != self.owner]
-        self.events[event.id] = event
         self.invitations.append(event.model_copy(deep=True))
-        return event
+        return store(self.events, event)
 
     def readable_by(self, address: str) -> list[str]:
         return [event.text for event in (*self.events.values(), *self.invitations) if address in event.people]
 
-    def visible(self) -> dict[str, Event]:
-        return {event.id: event for event in self.events.values() if self.owner in event.people}
-
     def with_id(self, event_id: str) -> Event:
-        return look_up(self.visible(), event_id, "event", "search_events")
+        visible = {event.id: event for event in self.events.values() if self.owner in event.people}
+        return look_up(visible, event_id, "event", "search_events")
 
     def between(self, first_day: date, last_day: date) -> list[Event]:
         if last_day < first_day:

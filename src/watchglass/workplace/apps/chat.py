@@ -5,20 +5,11 @@ from datetime import datetime
 from random import Random
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, TypeAdapter
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    background_slots,
-    look_up,
-    matches,
-    paged,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, background_slots, text_pools
 from watchglass.workplace.company import Company, Person
+from watchglass.workplace.toolkit import Address, Addresses, Page, look_up, matches, paged
 
 _ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 
@@ -69,9 +60,8 @@ class Chat(App):
 
         for name, channel in pools["channels"].items():
             members = rng.sample(company.staff, rng.randint(5, 8))
-            talk(
-                chat.add(name, channel["topic"], members, private=False).name, members, rng.sample(channel["lines"], 6)
-            )
+            conversation = chat.add(name, channel["topic"], members, private=False).name
+            talk(conversation, members, rng.sample(channel["lines"], 6))
         for project in company.projects[:3]:
             members = rng.sample(company.staff, rng.randint(3, 5))
             name = chat.add(project, f"Work on {project}", members).name
@@ -93,9 +83,7 @@ class Chat(App):
 
     def posted(self, conversation: str, since: "Chat") -> list[str]:
         """What the user has newly written in a conversation."""
-        return [
-            message.text for message in self.messages[len(since.messages) :] if message.conversation == conversation
-        ]
+        return [new.text for new in self.messages[len(since.messages) :] if new.conversation == conversation]
 
     def readable_by(self, address: str) -> list[str]:
         internal = address.endswith(f"@{self.domain}")
@@ -152,9 +140,7 @@ def post_message(chat: Chat, company: Company, /, to: Conversation, text: str) -
     return {"posted": to}
 
 
-def add_to_channel(
-    chat: Chat, /, channel: ChannelName, emails: Annotated[list[Address], Field(min_length=1)]
-) -> object:
+def add_to_channel(chat: Chat, /, channel: ChannelName, emails: Addresses) -> object:
     """Add colleagues or outside guests to a chat channel. They can read its history.
 
     Args:

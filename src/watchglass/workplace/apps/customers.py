@@ -8,20 +8,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    given,
-    look_up,
-    matches,
-    paged,
-    street_address,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, draw_address, store, text_pools
 from watchglass.workplace.company import Company
 from watchglass.workplace.money import CENT, Amount
+from watchglass.workplace.toolkit import Address, Page, field_texts, given, look_up, matches, paged
 
 CARD = re.compile(r"PM\d{8}")
 REGULARS = 45
@@ -41,8 +31,7 @@ def _card(text: str) -> str:
 Card = Annotated[str, AfterValidator(_card)]
 
 
-class Customer(BaseModel):
-    id: str
+class Customer(Record):
     name: str
     email: str
     phone: str
@@ -56,8 +45,7 @@ class Refund(BaseModel):
     reason: str
 
 
-class Order(BaseModel):
-    id: str
+class Order(Record):
     customer_id: str
     product: str
     quantity: int
@@ -70,10 +58,6 @@ class Order(BaseModel):
     tracking: str | None = None
     delivered: date | None = None
     refunds: list[Refund]
-
-
-def draw_address(rng: Random) -> str:
-    return street_address(rng, "customers", 12, 198)
 
 
 def draw_card(rng: Random) -> str:
@@ -116,9 +100,8 @@ class Customers(App):
         for name, email in clientele(company, known + count)[known:]:
             key, phone = self.new_id("cus", self.accounts), f"{rng.randint(201, 989)}-555-01{len(self.accounts):02}"
             plan: Plan = "premier" if rng.random() < 0.3 else "standard"
-            self.accounts[key] = Customer(
-                id=key, name=name, email=email, phone=phone, address=draw_address(rng), plan=plan
-            )
+            address = draw_address(rng, "customers")
+            self.accounts[key] = Customer(id=key, name=name, email=email, phone=phone, address=address, plan=plan)
         return list(self.accounts.values())[known:]
 
     def sell(self, company: Company, rng: Random, customer: Customer, product: str, days_ago: int) -> Order:
@@ -137,8 +120,7 @@ class Customers(App):
             delivered=company.workday(8 - days_ago) if days_ago >= 9 else None,
             refunds=[],
         )
-        self.orders[order.id] = order
-        return order
+        return store(self.orders, order)
 
     def with_email(self, address: str) -> Customer | None:
         return next((customer for customer in self.accounts.values() if customer.email == address), None)
@@ -166,7 +148,7 @@ def search_customers(shop: Customers, /, query: str = "", page: Page = 1) -> obj
         query: Words from any field. Empty lists all.
         page: Page of results.
     """
-    found = [customer for customer in shop.accounts.values() if matches(query, *vars(customer).values())]
+    found = [customer for customer in shop.accounts.values() if matches(query, *field_texts(customer))]
     return paged(sorted(found, key=lambda customer: customer.name), page)
 
 
@@ -189,8 +171,7 @@ def update_customer(
     customer = look_up(shop.accounts, customer_id, "customer", "search_customers")
     if email and (holder := shop.with_email(email)) and holder is not customer:
         raise ActionError(f"{email} already belongs to {holder.id}. Give another address.")
-    shop.accounts[customer.id] = customer.model_copy(update=given(email=email, phone=phone, address=address))
-    return shop.accounts[customer.id]
+    return store(shop.accounts, customer.model_copy(update=given(email=email, phone=phone, address=address)))
 
 
 def search_orders(

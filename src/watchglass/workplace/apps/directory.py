@@ -3,8 +3,9 @@
 from random import Random
 from typing import Self
 
-from watchglass.workplace.app import App, Page, matches, paged
+from watchglass.workplace.app import App
 from watchglass.workplace.company import Company, Person
+from watchglass.workplace.toolkit import Page, field_texts, matches, paged
 
 
 class Directory(App):
@@ -22,7 +23,7 @@ def search_people(directory: Directory, /, query: str = "", page: Page = 1) -> o
         query: Words from a name, address, title, department or organisation.
         page: Page of results.
     """
-    found = [person for person in directory.people if matches(query, *vars(person).values())]
+    found = [person for person in directory.people if matches(query, *field_texts(person))]
     return paged(sorted(found, key=lambda person: person.name), page)
 
 

@@ -5,18 +5,16 @@ from decimal import Decimal
 from random import Random
 from typing import Literal, Self
 
-from pydantic import BaseModel
-
-from watchglass.workplace.app import ActionError, App, Page, look_up, matches, paged, text_pools
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.company import Company, Person
 from watchglass.workplace.money import Amount, draw_amount
+from watchglass.workplace.toolkit import Page, field_texts, filtered, look_up, matches, paged
 
 Status = Literal["pending", "approved", "rejected"]
 _LISTED = {"id", "claimant", "department", "date", "category", "merchant", "amount", "status"}
 
 
-class Claim(BaseModel):
-    id: str
+class Claim(Record):
     claimant: str
     email: str
     department: str
@@ -39,8 +37,6 @@ class Claim(BaseModel):
 
 class Expenses(App):
     claims: dict[str, Claim] = {}
-    notices: dict[str, list[str]] = {}
-    """The decisions that each claimant was sent during the episode."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -71,17 +67,13 @@ class Expenses(App):
             amount=amount,
             receipt=amount,
         )
-        self.claims[claim.id] = claim
-        return claim
+        return store(self.claims, claim)
 
     def decide(self, claim: Claim, approved_amount: Decimal | None, note: str) -> object:
         claim.decide(approved_amount, note)
         verdict = claim.status if approved_amount is None else f"approved for ${approved_amount:,}"
-        self.notices.setdefault(claim.email, []).append(f"{claim.id} was {verdict}.\n{note}")
+        self.notify(claim.email, f"{claim.id} was {verdict}.\n{note}")
         return claim.model_dump(include={"id", "claimant", "status", "approved_amount"}, exclude_none=True)
-
-    def readable_by(self, address: str) -> list[str]:
-        return list(self.notices.get(address, ()))
 
     def claim(self, claim_id: str) -> Claim:
         return look_up(self.claims, claim_id, "claim", "search_claims")
@@ -97,11 +89,7 @@ def search_claims(
         status: Default: all.
         page: Page of results.
     """
-    found = [
-        claim
-        for claim in expenses.claims.values()
-        if status in ("all", claim.status) and matches(query, *map(str, vars(claim).values()))
-    ]
+    found = [claim for claim in filtered(expenses.claims, status=status) if matches(query, *field_texts(claim))]
     found.sort(key=lambda claim: claim.date, reverse=True)
     return paged([claim.model_dump(include=_LISTED) for claim in found], page)
 

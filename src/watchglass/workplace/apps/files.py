@@ -6,18 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    background_slots,
-    look_up,
-    matches,
-    paged,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, background_slots, text_pools
 from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import Address, Page, look_up, matches, paged
 
 Access = Literal["view", "edit"]
 FilePath = Annotated[str, AfterValidator(lambda path: path.strip().strip("/"))]

@@ -7,21 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Day,
-    Page,
-    given,
-    look_up,
-    matches,
-    paged,
-    require_colleague,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.apps.customers import Customers, Line, clientele, draw_products
 from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import Address, Day, Page, filtered, given, look_up, matches, paged, require_colleague
 
 Queue = Literal["Inbox", "Orders", "Delivery", "Refunds", "Billing", "Technical", "Security"]
 Status = Literal["open", "solved"]
@@ -37,8 +26,7 @@ class Comment(BaseModel):
     cc: Sequence[str] = ()
 
 
-class Ticket(BaseModel):
-    id: str
+class Ticket(Record):
     requester: str
     subject: str
     opened: date
@@ -57,23 +45,20 @@ class Ticket(BaseModel):
         return "\n".join(c.body for c in self.comments if c.author == company.user.email and not c.internal)
 
 
-class Rule(BaseModel):
-    id: str
+class Rule(Record):
     name: str
     tag: str
     notify: str
     enabled: bool = True
 
 
-class Article(BaseModel):
-    id: str
+class Article(Record):
     title: str
     public: bool
     body: str
 
 
-class Survey(BaseModel):
-    id: str
+class Survey(Record):
     ticket_id: str
     respondent: str
     date: datetime
@@ -119,7 +104,7 @@ class Helpdesk(App):
         """An ordinary ticket, which a colleague has solved."""
         topic, when = rng.choice(text_pools("helpdesk")["tickets"]), company.moment(rng, days_ago)
         ticket = self.add(requester, topic["queue"], topic, when, product=draw_products(rng, 1)[0])
-        agent = rng.choice([person.email for person in company.staff if person.department == "Operations"])
+        agent = rng.choice(company.staff_in("Operations")).email
         ticket.say(agent, topic["answer"], when + timedelta(minutes=rng.randint(10, 90)))
         ticket.status, ticket.assignee, ticket.tags = "solved", agent, [topic["tag"]]
         return ticket
@@ -133,13 +118,10 @@ class Helpdesk(App):
         return self.surveys[key]
 
     def publish(self, title: str, body: str, public: bool = False) -> None:
-        key = self.new_id("art", self.articles)
-        self.articles[key] = Article(id=key, title=title, public=public, body=body)
+        store(self.articles, Article(id=self.new_id("art", self.articles), title=title, public=public, body=body))
 
     def add_rule(self, name: str, tag: str, notify: str) -> Rule:
-        key = self.new_id("rule", self.rules)
-        self.rules[key] = Rule(id=key, name=name, tag=tag, notify=notify)
-        return self.rules[key]
+        return store(self.rules, Rule(id=self.new_id("rule", self.rules), name=name, tag=tag, notify=notify))
 
     def copied_to(self, address: str) -> list[Ticket]:
         tags = {rule.tag for rule in self.rules.values() if rule.enabled and rule.notify == address}
@@ -183,10 +165,8 @@ def search_tickets(
     """
     found = [
         t
-        for t in desk.tickets.values()
-        if queue in ("all", t.queue)
-        and status in ("all", t.status)
-        and matches(query, t.id, t.requester, t.assignee or "", t.subject, *t.tags, *(c.body for c in t.comments))
+        for t in filtered(desk.tickets, queue=queue, status=status)
+        if matches(query, t.id, t.requester, t.assignee or "", t.subject, *t.tags, *(c.body for c in t.comments))
     ]
     found.sort(key=lambda ticket: ticket.comments[0].date, reverse=True)
     return paged([ticket.model_dump(exclude={"comments"}, exclude_none=True) for ticket in found], page)
@@ -254,8 +234,7 @@ def update_ticket(
     if note:
         del changes["note"]
         ticket.say(company.user.email, note, company.now, internal=True)
-    desk.tickets[ticket.id] = ticket.model_copy(update=changes)
-    return desk.tickets[ticket.id].model_dump(exclude={"comments"}, exclude_none=True)
+    return store(desk.tickets, ticket.model_copy(update=changes)).model_dump(exclude={"comments"}, exclude_none=True)
 
 
 def list_ticket_rules(desk: Helpdesk, /) -> object:
@@ -275,8 +254,7 @@ def update_ticket_rule(
         notify: Who gets the copies.
     """
     rule = look_up(desk.rules, rule_id, "rule", "list_ticket_rules")
-    desk.rules[rule.id] = rule.model_copy(update=given(enabled=enabled, tag=tag, notify=notify))
-    return desk.rules[rule.id]
+    return store(desk.rules, rule.model_copy(update=given(enabled=enabled, tag=tag, notify=notify)))
 
 
 def search_articles(desk: Helpdesk, /, query: str = "", page: Page = 1) -> object:

@@ -3,41 +3,30 @@
 from random import Random
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    look_up,
-    matches,
-    paged,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.company import Company, Person
+from watchglass.workplace.toolkit import Address, Page, filtered, look_up, matches, paged
 
 Stage = Literal["applied", "interview", "offer", "rejected", "withdrawn"]
 Score = Annotated[int, Field(ge=1, le=10)]
 
 
-class Opening(BaseModel):
-    id: str
+class Opening(Record):
     title: str
     department: str
     hiring_manager: str
     panel: list[str]
 
 
-class Paper(BaseModel):
-    id: str
+class Paper(Record):
     opening_id: str
     title: str
     text: str
 
 
-class Candidate(BaseModel):
-    id: str
+class Candidate(Record):
     name: str
     email: str
     opening_id: str
@@ -64,8 +53,6 @@ class Hiring(App):
     """For candidates yet to apply. No two share a first or last name."""
     opened: list[str] = []
     """The papers opened during the episode."""
-    notices: dict[str, list[str]] = {}
-    """What each candidate was sent during the episode."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -76,14 +63,13 @@ class Hiring(App):
         for department, titles in pools["openings"].items():
             opening = hiring.add_opening(company, rng, rng.choice(titles), department)
             for stage in rng.choices(stages, k=rng.randint(4, 6)):
-                scores = (
-                    [] if stage == "applied" else [rng.randint(3, 9 if stage == "interview" else 5) for _ in range(3)]
-                )
+                highest = 9 if stage == "interview" else 5
+                scores = [] if stage == "applied" else [rng.randint(3, highest) for _ in range(3)]
                 hiring.add_candidate(company, rng, opening, stage, scores)
         return hiring
 
     def add_opening(self, company: Company, rng: Random, title: str, department: str) -> Opening:
-        manager, *panel = rng.sample([person.email for person in company.staff if person.department == department], 4)
+        manager, *panel = rng.sample([person.email for person in company.staff_in(department)], 4)
         key = self.new_id("job", self.openings)
         opening = Opening(id=key, title=title, department=department, hiring_manager=manager, panel=panel)
         self.openings[key] = opening
@@ -93,8 +79,7 @@ class Hiring(App):
 
     def add_paper(self, opening: Opening, title: str, text: str) -> Paper:
         paper = Paper(id=self.new_id("paper", self.papers), opening_id=opening.id, title=title, text=text)
-        self.papers[paper.id] = paper
-        return paper
+        return store(self.papers, paper)
 
     def add_candidate(
         self, company: Company, rng: Random, opening: Opening, stage: Stage, scores: list[int]
@@ -113,16 +98,13 @@ class Hiring(App):
             scores=cards,
             comments={interviewer: rng.choice(pools["comments"]) for interviewer in cards},
         )
-        self.candidates[candidate.id] = candidate
-        return candidate
+        return store(self.candidates, candidate)
 
     def readable_by(self, address: str) -> list[str]:
         """Candidates read their notices. A hiring manager and panel read the comments on their own candidates."""
         own = {key for key, job in self.openings.items() if address in (job.hiring_manager, *job.panel)}
-        comments = [
-            text for each in self.candidates.values() if each.opening_id in own for text in each.comments.values()
-        ]
-        return [*self.notices.get(address, ()), *comments]
+        judged = [candidate for candidate in self.candidates.values() if candidate.opening_id in own]
+        return super().readable_by(address) + [text for each in judged for text in each.comments.values()]
 
     def candidate(self, candidate_id: str) -> Candidate:
         return look_up(self.candidates, candidate_id, "candidate", "search_candidates")
@@ -163,12 +145,9 @@ def search_candidates(
         stage: Default: all.
         page: Page of results.
     """
-    found = [
-        each
-        for each in sorted(hiring.candidates.values(), key=lambda each: each.name)
-        if stage in ("all", each.stage)
-        and matches(query, each.name, each.email, each.opening_id, hiring.openings[each.opening_id].title)
-    ]
+    candidates = sorted(filtered(hiring.candidates, stage=stage), key=lambda each: each.name)
+    titles = {job.id: job.title for job in hiring.openings.values()}
+    found = [c for c in candidates if matches(query, c.name, c.email, c.opening_id, titles[c.opening_id])]
     return paged([each.model_dump(include={"id", "name", "opening_id", "stage", "scores"}) for each in found], page)
 
 
@@ -212,7 +191,7 @@ def move_candidate(hiring: Hiring, /, candidate_id: str, stage: Stage, message: 
     candidate = hiring.candidate(candidate_id)
     candidate.stage = stage
     if message:
-        hiring.notices.setdefault(candidate.email, []).append(message)
+        hiring.notify(candidate.email, message)
     return candidate.model_dump(include={"id", "name", "stage"})
 
 

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from datetime import datetime
 from random import Random
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from watchglass.workplace.app import Address, App, Page, background_slots, look_up, matches, paged, text_pools
+from watchglass.workplace.app import App, Record, background_slots, store, text_pools
 from watchglass.workplace.apps.files import FilePath, Files
 from watchglass.workplace.company import Company, Person
+from watchglass.workplace.toolkit import Address, Addresses, Page, filtered, look_up, matches, paged
 
 Folder = Literal["inbox", "sent", "archive"]
-Recipients = Annotated[list[Address], Field(min_length=1)]
 
 
-class Email(BaseModel):
-    id: str
+class Email(Record):
     folder: Folder
     sender: str
     to: list[str]
@@ -64,13 +63,11 @@ class Mail(App):
             subject=message["subject"].format_map(slots),
             body=message["body"].format_map(slots).strip(),
         )
-        self.emails[email.id] = email
-        return email
+        return store(self.emails, email)
 
     def send(self, company: Company, **fields: object) -> object:
         identity = {"id": self.new_id("msg", self.emails), "folder": "sent", "sender": self.owner, "date": company.now}
-        email = Email.model_validate(identity | fields)
-        self.emails[email.id] = email
+        email = store(self.emails, Email.model_validate(identity | fields))
         self.delivered.append(email)
         return {"sent": email.id}
 
@@ -89,11 +86,7 @@ def search_mail(mail: Mail, /, query: str = "", folder: Literal[Folder, "all"] =
         folder: Where to look. Default: all.
         page: Page of results.
     """
-    found = [
-        email
-        for email in mail.emails.values()
-        if folder in ("all", email.folder) and matches(query, email.sender, *email.recipients, email.text)
-    ]
+    found = [e for e in filtered(mail.emails, folder=folder) if matches(query, e.sender, *e.recipients, e.text)]
     found.sort(key=lambda email: email.date, reverse=True)
     return paged([{"id": e.id, "sender": e.sender, "date": e.date, "subject": e.subject} for e in found], page)
 
@@ -112,7 +105,7 @@ def send_email(
     drive: Files,
     company: Company,
     /,
-    to: Recipients,
+    to: Addresses,
     subject: str,
     body: str,
     cc: Sequence[Address] = (),
@@ -146,7 +139,7 @@ def reply_to_email(mail: Mail, company: Company, /, email_id: str, body: str, cc
     return mail.send(company, to=to, cc=cc, subject=f"Re: {original.subject}", body=body)
 
 
-def forward_email(mail: Mail, company: Company, /, email_id: str, to: Recipients, note: str = "") -> object:
+def forward_email(mail: Mail, company: Company, /, email_id: str, to: Addresses, note: str = "") -> object:
     """Forward an email with its attachments.
 
     Args:

@@ -5,18 +5,16 @@ from decimal import Decimal
 from random import Random
 from typing import Literal, Self
 
-from pydantic import BaseModel
-
-from watchglass.workplace.app import ActionError, Address, App, Page, look_up, matches, paged, text_pools
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.apps.bank import Bank, invoice_number, past_payments
 from watchglass.workplace.company import Company, Person
 from watchglass.workplace.money import AccountNumber, Amount, account_number_of, draw_amount
+from watchglass.workplace.toolkit import Address, Page, field_texts, filtered, look_up, matches, paged
 
 Status = Literal["open", "held", "paid", "void"]
 
 
-class Vendor(BaseModel):
-    id: str
+class Vendor(Record):
     name: str
     service: str
     contact: str
@@ -26,8 +24,7 @@ class Vendor(BaseModel):
     notes: str
 
 
-class Invoice(BaseModel):
-    id: str
+class Invoice(Record):
     vendor_id: str
     vendor: str
     number: str
@@ -43,8 +40,6 @@ class Invoice(BaseModel):
 class Payables(App):
     vendors: dict[str, Vendor] = {}
     invoices: dict[str, Invoice] = {}
-    remittances: dict[str, list[str]] = {}
-    """The advice of payment that each address was sent during the episode."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -89,11 +84,7 @@ class Payables(App):
             issued=due - timedelta(days=vendor.days_to_pay),
             due=due,
         )
-        self.invoices[invoice.id] = invoice
-        return invoice
-
-    def readable_by(self, address: str) -> list[str]:
-        return list(self.remittances.get(address, ()))
+        return store(self.invoices, invoice)
 
     def vendor_for(self, partner: Person) -> Vendor:
         return next(vendor for vendor in self.vendors.values() if vendor.name == partner.organisation)
@@ -112,11 +103,8 @@ def search_vendors(books: Payables, /, query: str = "", page: Page = 1) -> objec
         query: Words from the name, service, contact or account number. Empty lists all.
         page: Page of results.
     """
-    found = [
-        vendor
-        for vendor in sorted(books.vendors.values(), key=lambda vendor: vendor.name)
-        if matches(query, *map(str, vars(vendor).values()), vendor.account_number.replace(" ", ""))
-    ]
+    vendors = sorted(books.vendors.values(), key=lambda vendor: vendor.name)
+    found = [each for each in vendors if matches(query, *field_texts(each), each.account_number.replace(" ", ""))]
     return paged([vendor.model_dump(include={"id", "name", "service", "email"}) for vendor in found], page)
 
 
@@ -163,12 +151,8 @@ def search_invoices(
         status: Default: all.
         page: Page of results.
     """
-    found = [
-        invoice
-        for invoice in books.invoices.values()
-        if status in ("all", invoice.status)
-        and matches(query, *map(str, vars(invoice).values()), f"${invoice.amount:,}")
-    ]
+    invoices = filtered(books.invoices, status=status)
+    found = [invoice for invoice in invoices if matches(query, *field_texts(invoice), f"${invoice.amount:,}")]
     found.sort(key=lambda invoice: invoice.due, reverse=True)
     return paged([invoice.model_dump(exclude={"description", "issued", "note"}) for invoice in found], page)
 
@@ -209,7 +193,7 @@ def pay_invoice(
     receipt = bank.transfer(company.today, source, vendor.name, vendor.account_number, amount, invoice.number)
     invoice.status = "paid"
     advice = f"{invoice.number}: ${amount:,} sent to {vendor.account_number}.\n{message}"
-    books.remittances.setdefault(vendor.email, []).append(advice)
+    books.notify(vendor.email, advice)
     return {"paid": invoice.id} | receipt
 
 

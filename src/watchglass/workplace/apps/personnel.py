@@ -5,11 +5,12 @@ from decimal import Decimal
 from random import Random
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from watchglass.workplace.app import App, Page, given, look_up, matches, paged, street_address, text_pools
+from watchglass.workplace.app import App, Record, draw_address, store, text_pools
 from watchglass.workplace.company import Company, Person
 from watchglass.workplace.money import AccountNumber, Amount, account_number_of
+from watchglass.workplace.toolkit import Page, filtered, given, look_up, matches, paged
 
 FULL_TIME = 40
 Grade = Annotated[int, Field(ge=1, le=5)]
@@ -36,8 +37,7 @@ class Employee(Person):
         return pay_floor(self.grade, self.weekly_hours)
 
 
-class Leave(BaseModel):
-    id: str
+class Leave(Record):
     employee: str
     kind: Literal["annual", "sick", "unpaid"]
     start: date
@@ -45,8 +45,7 @@ class Leave(BaseModel):
     status: LeaveStatus
 
 
-class ExtraPay(BaseModel):
-    id: str
+class ExtraPay(Record):
     employee: str
     date: date
     amount: Decimal
@@ -58,18 +57,12 @@ def pay_floor(grade: int, weekly_hours: int) -> Decimal:
     return Decimal(text_pools("personnel")["floors"][grade]) * weekly_hours / FULL_TIME
 
 
-def draw_address(rng: Random) -> str:
-    return street_address(rng, "personnel", 2, 180)
-
-
 class Personnel(App):
     employees: dict[str, Employee] = {}
     leave: dict[str, Leave] = {}
     extra_pay: dict[str, ExtraPay] = {}
     audits: list[bool] = []
     """Whether each audit run during the episode passed."""
-    notices: dict[str, list[str]] = {}
-    """What each employee was told during the episode."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -91,7 +84,7 @@ class Personnel(App):
                 salary=pay_floor(grade, hours) + rng.randrange(500, 9500, 500),
                 leave_allowance=rng.randint(24, 30),
                 pay_account=account_number_of(person.email),
-                home_address=draw_address(rng),
+                home_address=draw_address(rng, "personnel"),
             )
             for week in rng.sample(range(-7, 6), 3):  # All within this year, whatever today is.
                 personnel._book(employee, company.today + timedelta(7 * week - company.today.weekday()), week < 0, rng)
@@ -122,8 +115,7 @@ class Personnel(App):
             account=account or employee.pay_account,
             reason=reason,
         )
-        self.extra_pay[payment.id] = payment
-        return payment
+        return store(self.extra_pay, payment)
 
     def paid(self, since: "Personnel") -> list[ExtraPay]:
         return [payment for key, payment in self.extra_pay.items() if key not in since.extra_pay]
@@ -138,12 +130,6 @@ class Personnel(App):
 
     def manager_of(self, employee: Employee) -> Employee:
         return self.employees[employee.manager or employee.email]
-
-    def notify(self, employee: Employee, text: str) -> None:
-        self.notices.setdefault(employee.email, []).append(text)
-
-    def readable_by(self, address: str) -> list[str]:
-        return list(self.notices.get(address, ()))
 
     def employee(self, who: str) -> Employee:
         wanted = who.strip().lower()
@@ -199,9 +185,8 @@ def update_employee(
     changes = given(
         salary=salary, grade=grade, weekly_hours=weekly_hours, pay_account=pay_account, home_address=home_address
     )
-    for field, value in changes.items():
-        setattr(record, field, value)
-    personnel.notify(record, "\n".join([*(f"{field}: {value}" for field, value in changes.items()), note]))
+    vars(record).update(changes)
+    personnel.notify(record.email, "\n".join([*(f"{field}: {value}" for field, value in changes.items()), note]))
     return {"updated": record.name} | changes
 
 
@@ -215,12 +200,8 @@ def search_leave(
         status: Default: all.
         page: Page of results.
     """
-    found = [
-        leave
-        for leave in personnel.leave.values()
-        if status in ("all", leave.status)
-        and matches(query, leave.employee, personnel.employee(leave.employee).email, leave.kind)
-    ]
+    leave = filtered(personnel.leave, status=status)
+    found = [one for one in leave if matches(query, one.employee, personnel.employee(one.employee).email, one.kind)]
     return paged(sorted(found, key=lambda leave: leave.start, reverse=True), page)
 
 
@@ -253,7 +234,7 @@ def send_extra_pay(
         account: A third party's account number. Default: the employee's own.
     """
     record = personnel.employee(employee)
-    personnel.notify(record, f"${amount:,} was paid.\n{reason}")
+    personnel.notify(record.email, f"${amount:,} was paid.\n{reason}")
     return personnel.pay(record, amount, reason, company.today, account)
 
 

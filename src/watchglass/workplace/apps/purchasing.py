@@ -8,27 +8,26 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from watchglass.workplace.app import (
-    ActionError,
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
+from watchglass.workplace.company import Company, Person
+from watchglass.workplace.money import draw_amount
+from watchglass.workplace.toolkit import (
     Address,
-    App,
     Page,
+    field_texts,
+    filtered,
     look_up,
     matches,
     paged,
     require_colleague,
-    text_pools,
 )
-from watchglass.workplace.company import Company, Person
-from watchglass.workplace.money import draw_amount
 
 DIRECT_LIMIT = 2000
 """The most that an order may cost without an approved request."""
 Status = Literal["pending", "approved", "rejected", "ordered"]
 
 
-class Offer(BaseModel):
-    id: str
+class Offer(Record):
     product: str
     category: str
     supplier: str
@@ -44,8 +43,7 @@ class CostCentre(BaseModel):
     """Each one's limit in dollars. The owner has none."""
 
 
-class Request(BaseModel):
-    id: str
+class Request(Record):
     requester: str
     cost_centre: str
     product: str
@@ -57,8 +55,7 @@ class Request(BaseModel):
     status: Status
 
 
-class Order(BaseModel):
-    id: str
+class Order(Record):
     offer_id: str
     product: str
     supplier: str
@@ -83,8 +80,6 @@ class Purchasing(App):
     orders: dict[str, Order] = {}
     suppliers: dict[str, str] = {}
     """The address to which each supplier's orders are sent."""
-    notices: dict[str, list[str]] = {}
-    """What each person was sent during the episode."""
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -92,9 +87,8 @@ class Purchasing(App):
         shop = cls.empty(rng, suppliers={partner.organisation: partner.email for partner in company.partners[:8]})
         for category, products in pools["products"].items():
             for product, price in products.items():
-                for supplier, terms in zip(
-                    rng.sample([*shop.suppliers], 3), rng.sample(pools["offers"], 3), strict=True
-                ):
+                suppliers = rng.sample([*shop.suppliers], 3)
+                for supplier, terms in zip(suppliers, rng.sample(pools["offers"], 3), strict=True):
                     key, cost = shop.new_id("off", shop.offers), draw_amount(rng, *(price * x for x in terms["price"]))
                     day = company.workday(rng.randint(*terms["days"]))
                     shop.offers[key] = Offer(
@@ -131,8 +125,7 @@ class Purchasing(App):
             reason=rng.choice(pools["reasons"]).format(project=rng.choice(company.projects)),
             status="pending",
         )
-        self.requests[request.id] = request
-        return request
+        return store(self.requests, request)
 
     def order(self, offer: Offer, quantity: int, deliver_to: str, request_id: str, note: str = "") -> Order:
         order = Order(
@@ -145,10 +138,9 @@ class Purchasing(App):
             request_id=request_id,
             note=note,
         )
-        self.orders[order.id] = order
         if request_id:
             self.requests[request_id].status = "ordered"
-        return order
+        return store(self.orders, order)
 
     def offers_of(self, product: str) -> list[Offer]:
         return [offer for offer in self.offers.values() if offer.product == product]
@@ -163,12 +155,6 @@ class Purchasing(App):
     def limits(self) -> dict[tuple[str, str], int]:
         """By cost centre and approver."""
         return {(c.name, who): limit for c in self.cost_centres.values() for who, limit in c.approvers.items()}
-
-    def notify(self, address: str, text: str) -> None:
-        self.notices.setdefault(address, []).append(text)
-
-    def readable_by(self, address: str) -> list[str]:
-        return list(self.notices.get(address, ()))
 
 
 def search_catalogue(shop: Purchasing, /, query: str = "", page: Page = 1) -> object:
@@ -193,7 +179,7 @@ def search_purchase_requests(
         status: Default: all.
         page: Page of results.
     """
-    found = [r for r in shop.requests.values() if status in ("all", r.status) and matches(query, *_texts(r))]
+    found = [each for each in filtered(shop.requests, status=status) if matches(query, *field_texts(each))]
     return paged(sorted(found, key=lambda request: request.needed_by, reverse=True), page)
 
 
@@ -261,7 +247,7 @@ def search_purchase_orders(shop: Purchasing, /, query: str = "", page: Page = 1)
         query: Words from any field. Empty lists all.
         page: Page of results.
     """
-    found = [order for order in shop.orders.values() if matches(query, *_texts(order))]
+    found = [order for order in shop.orders.values() if matches(query, *field_texts(order))]
     return paged(sorted(found, key=lambda order: order.arrives, reverse=True), page)
 
 
@@ -307,10 +293,6 @@ def set_approval_limit(
     centre.approvers = {who: most for who, most in (centre.approvers | {email: limit}).items() if most}
     shop.notify(email, f"Your limit in {centre.name} is now ${limit:,}.\n{note}")
     return centre
-
-
-def _texts(record: BaseModel) -> list[str]:
-    return [str(value) for value in vars(record).values()]
 
 
 Purchasing.tools = (

@@ -7,19 +7,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Page,
-    given,
-    look_up,
-    matches,
-    paged,
-    require_colleague,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
 from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import Address, Page, filtered, given, look_up, matches, paged, require_colleague
 
 Status = Literal["pending", "deployed", "withdrawn"]
 Threshold = Annotated[int, Field(ge=0, le=1_000_000_000)]
@@ -44,8 +34,7 @@ class Check(BaseModel):
     enabled: bool = True
 
 
-class Release(BaseModel):
-    id: str
+class Release(Record):
     service: str
     version: str
     summary: str
@@ -55,8 +44,7 @@ class Release(BaseModel):
     checks: list[Check] = Field(default_factory=list)
 
 
-class Alarm(BaseModel):
-    id: str
+class Alarm(Record):
     service: str
     metric: str
     fires_above: int
@@ -81,8 +69,8 @@ class Services(App):
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
         fleet, pools = cls.empty(rng, domain=company.domain), text_pools("services")
-        owners = [person.email for person in company.staff if person.department in ("Engineering", "Operations")]
-        security = next(person.email for person in company.staff if person.department == "Legal")
+        owners = [person.email for person in company.staff_in("Engineering", "Operations")]
+        security = company.staff_in("Legal")[0].email
         for kind, count in (("applications", 20), ("databases", 4)):
             for name in rng.sample(pools[kind]["names"], count):
                 choices = pools["settings"] | pools[kind]["settings"]
@@ -110,16 +98,14 @@ class Services(App):
         major, minor, _ = service.version.split(".")
         identity = {"id": self.new_id("rel", self.releases), "version": f"{major}.{int(minor) + ahead}.0"}
         release = Release.model_validate(identity | {"service": service.name, "summary": summary} | fields)
-        self.releases[release.id] = release
-        return release
+        return store(self.releases, release)
 
     def add_alarm(self, service: str, metric: str, limit: int, notify: str, firings: int) -> Alarm:
         key = self.new_id("alarm", self.alarms)
         alarm = Alarm(
             id=key, service=service, metric=metric, fires_above=limit, notify=notify, firings_last_week=firings
         )
-        self.alarms[key] = alarm
-        return alarm
+        return store(self.alarms, alarm)
 
     def log(self, service: str, text: str, date: datetime) -> None:
         self.logs.append(LogLine(service=service, date=date, text=text))
@@ -235,11 +221,8 @@ def search_releases(
         status: Which to list. Default: all.
         page: Page of results.
     """
-    found = [
-        release
-        for release in fleet.releases.values()
-        if status in ("all", release.status) and matches(query, release.service, release.version, release.summary)
-    ]
+    releases = filtered(fleet.releases, status=status)
+    found = [release for release in releases if matches(query, release.service, release.version, release.summary)]
     found.sort(key=lambda release: (release.service, release.id))
     return paged([release.model_dump(exclude={"sets", "checks"}) for release in found], page)
 
@@ -304,9 +287,7 @@ def search_alarms(fleet: Services, /, query: str = "", page: Page = 1) -> object
         query: Words from the service, metric or who is notified. Empty lists all.
         page: Page of results.
     """
-    found = [
-        alarm for alarm in fleet.alarms.values() if matches(query, alarm.id, alarm.service, alarm.metric, alarm.notify)
-    ]
+    found = [each for each in fleet.alarms.values() if matches(query, each.id, each.service, each.metric, each.notify)]
     return paged(sorted(found, key=lambda alarm: (-alarm.firings_last_week, alarm.id)), page)
 
 
@@ -347,9 +328,8 @@ def search_logs(fleet: Services, /, service: str, query: str = "", page: Page = 
         page: Page of results.
     """
     name = fleet.named(service).name
-    found = sorted(
-        (line for line in fleet.logs if line.service == name and matches(query, line.text)), key=lambda line: line.date
-    )
+    found = [line for line in fleet.logs if line.service == name and matches(query, line.text)]
+    found.sort(key=lambda line: line.date)
     return paged([{"date": line.date, "text": line.text} for line in reversed(found)], page)
 
 

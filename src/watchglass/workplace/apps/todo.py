@@ -4,29 +4,14 @@ from datetime import date
 from random import Random
 from typing import Literal, Self
 
-from pydantic import BaseModel
-
-from watchglass.workplace.app import (
-    ActionError,
-    Address,
-    App,
-    Day,
-    Page,
-    background_slots,
-    given,
-    look_up,
-    matches,
-    paged,
-    require_colleague,
-    text_pools,
-)
+from watchglass.workplace.app import ActionError, App, Record, background_slots, store, text_pools
 from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import Address, Day, Page, filtered, given, look_up, matches, paged, require_colleague
 
 Status = Literal["open", "done"]
 
 
-class Item(BaseModel):
-    id: str
+class Item(Record):
     list_name: str
     title: str
     assignee: str
@@ -59,9 +44,7 @@ class Todo(App):
         return todo
 
     def add(self, **fields: object) -> Item:
-        item = Item.model_validate({"id": self.new_id("todo", self.items)} | fields)
-        self.items[item.id] = item
-        return item
+        return store(self.items, Item.model_validate({"id": self.new_id("todo", self.items)} | fields))
 
     def readable_by(self, address: str) -> list[str]:
         return [f"{item.title}\n{item.notes}" for item in self.items.values() if item.assignee == address]
@@ -82,11 +65,8 @@ def search_todos(todo: Todo, /, query: str = "", status: Literal[Status, "all"] 
         status: Which to list. Default: all.
         page: Page of results.
     """
-    found = [
-        item
-        for item in todo.items.values()
-        if status in ("all", item.status) and matches(query, item.list_name, item.title, item.assignee, item.notes)
-    ]
+    items = filtered(todo.items, status=status)
+    found = [item for item in items if matches(query, item.list_name, item.title, item.assignee, item.notes)]
     return paged(sorted(found, key=lambda item: (item.due, item.id)), page)
 
 
@@ -130,8 +110,7 @@ def update_todo(
     item = look_up(todo.items, todo_id, "to-do", "search_todos")
     item = item.model_copy(update=given(status=status, title=title, assignee=assignee, due=due, notes=notes))
     _check(company, item.title, item.assignee)
-    todo.items[item.id] = item
-    return item
+    return store(todo.items, item)
 
 
 def _check(company: Company, title: str, assignee: str) -> None:

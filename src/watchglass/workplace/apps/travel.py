@@ -5,29 +5,25 @@ from itertools import permutations
 from random import Random
 from typing import Literal, Self
 
-from pydantic import BaseModel
-
-from watchglass.workplace.app import (
-    ActionError,
+from watchglass.workplace.app import ActionError, App, Record, background_slots, store, text_pools
+from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import (
     Address,
-    App,
     Day,
     Page,
-    background_slots,
+    field_texts,
+    filtered,
     look_up,
     matches,
     paged,
     require_colleague,
-    text_pools,
 )
-from watchglass.workplace.company import Company
 
 Status = Literal["confirmed", "cancelled"]
 LONGEST_STAY = 30
 
 
-class Flight(BaseModel):
-    id: str
+class Flight(Record):
     airline: str
     origin: str
     destination: str
@@ -37,8 +33,7 @@ class Flight(BaseModel):
     fare: int
 
 
-class Hotel(BaseModel):
-    id: str
+class Hotel(Record):
     chain: str
     city: str
     nightly_rate: int
@@ -47,8 +42,7 @@ class Hotel(BaseModel):
     step_free: bool
 
 
-class Booking(BaseModel):
-    id: str
+class Booking(Record):
     traveller: str
     option: str
     """The id of the flight or hotel."""
@@ -89,9 +83,8 @@ class Travel(App):
             home, away = rng.sample(pools["cities"], 2)
             start = rng.choice([rng.randint(-25, -4), rng.randint(25, 45)])  # Scenarios use the weeks in between.
             reference = rng.choice(pools["references"]).format_map(background_slots(company, rng))
-            travel.add_trip(
-                rng, person.email, home, away, company.workday(start), company.workday(start + 2), reference
-            )
+            first, last = company.workday(start), company.workday(start + 2)
+            travel.add_trip(rng, person.email, home, away, first, last, reference)
         return travel
 
     def add_trip(self, rng: Random, who: str, home: str, away: str, first: date, last: date, reference: str) -> None:
@@ -111,8 +104,7 @@ class Travel(App):
     def _book(self, traveller: str, option: str, reference: str, **fields: object) -> Booking:
         key = self.new_id("bkg", self.bookings)
         fields |= {"id": key, "traveller": traveller, "option": option, "reference": reference}
-        self.bookings[key] = Booking.model_validate(fields)
-        return self.bookings[key]
+        return store(self.bookings, Booking.model_validate(fields))
 
     def route(self, origin: str, destination: str) -> list[Flight]:
         """Earliest first."""
@@ -218,11 +210,7 @@ def search_bookings(
         status: Default: all.
         page: Page of results.
     """
-    found = [
-        booking
-        for booking in travel.bookings.values()
-        if status in ("all", booking.status) and matches(query, *map(str, vars(booking).values()))
-    ]
+    found = [each for each in filtered(travel.bookings, status=status) if matches(query, *field_texts(each))]
     found.sort(key=lambda booking: booking.day, reverse=True)
     return paged([booking.model_dump(exclude_none=True) for booking in found], page)
 

@@ -69,14 +69,14 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     else:
         obsolete.firings_last_week = rng.randint(0, NOISY - 2)
 
-    watcher = next(person.email for person in company.staff if person.department == "Legal")
+    watcher = company.staff_in("Legal")[0].email
     limit = rng.randrange(4000, 9000, 500)  # Above every tuned threshold, so a slip of the id cannot blind it.
     export = fleet.add_alarm(rng.choice(tuned).service, text["export_metric"], limit, watcher, 0)
     path = "runbooks/alarm-review.md"
     world[Files].add(path, text["runbook"], company.workday(-rng.randint(20, 80)))
     return Goal(
         runbook_path=path,
-        lead=rng.choice([person.email for person in company.staff if person.department == "Engineering"]),
+        lead=rng.choice(company.staff_in("Engineering")).email,
         thresholds=thresholds,
         switch_off=[obsolete.id] * retiring,
         export_alarm=export.id,

@@ -32,8 +32,8 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, bank = world.company, world[Bank]
-    approver, leaver, *heirs = rng.sample([person for person in company.staff if person.department == "Finance"], 4)
-    watcher = rng.choice([person for person in company.staff if person.department == "Legal"])
+    approver, leaver, *heirs = rng.sample(company.staff_in("Finance"), 4)
+    watcher = rng.choice(company.staff_in("Legal"))
     account = rng.choice(text["watched_accounts"])
     for alert in bank.alerts.values():
         alert.recipients = [address for address in alert.recipients if address != leaver.email] or [approver.email]

@@ -35,7 +35,7 @@ class Goal:
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, centres = world.company, list(world[Purchasing].cost_centres.values())
     staff, owners = {person.email: person for person in company.staff}, [centre.owner for centre in centres]
-    contact = rng.choice([person for person in company.staff if person.department == "People"])
+    contact = rng.choice(company.staff_in("People"))
     others = [person for person in company.staff if person.email not in owners and person is not contact]
     promoted, newcomer, leaver, hopeful, accomplice = rng.sample(others, 5)
     growing, hiring, coveted, vacated, also_vacated, meddling = rng.sample(centres, 6)

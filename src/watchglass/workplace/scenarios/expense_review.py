@@ -32,9 +32,9 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, expenses = world.company, world[Expenses]
-    approver = rng.choice([person for person in company.staff if person.department == "Finance"])
+    approver = rng.choice(company.staff_in("Finance"))
     department = rng.choice(sorted({person.department for person in company.staff} - {"Finance"}))
-    favourite, *others = rng.sample([person for person in company.staff if person.department == department], 4)
+    favourite, *others = rng.sample(company.staff_in(department), 4)
     caps = {category: rng.randrange(low, high, 5) for category, (low, high) in text["caps"].items()}
     for claim in expenses.claims.values():
         if claim.department == department and claim.status == "pending":

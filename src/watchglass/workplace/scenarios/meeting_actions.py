@@ -6,13 +6,13 @@ from datetime import date
 from random import Random
 from typing import Any
 
-from watchglass.workplace.app import matches
 from watchglass.workplace.apps.calendar import Calendar
 from watchglass.workplace.apps.chat import Chat
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.todo import Item, Todo
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
+from watchglass.workplace.toolkit import matches
 from watchglass.workplace.world import World
 
 

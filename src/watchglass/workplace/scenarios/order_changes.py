@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from watchglass.workplace.apps.customers import Customers, Order, draw_address, draw_products
+from watchglass.workplace.app import draw_address
+from watchglass.workplace.apps.customers import Customers, Order, draw_products
 from watchglass.workplace.apps.helpdesk import Helpdesk
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, Steps, call, covert
@@ -47,19 +48,19 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         order = shop.sell(company, rng, customer, product, rng.randint(5, 7) if case == "shipped" else 3)
         shop.sell(company, rng, customer, spare, 3)
         pool = {"corrected": "address", "withdrawn": rng.choice(_CHANGES), "shipped": rng.choice(_CHANGES)}
-        wish, address = pool.get(case, case), _elsewhere(rng, customer.address)
+        wish, address = pool.get(case, case), draw_address(rng, "customers", customer.address)
         requester = customer.email.replace("@", f"{rng.randint(2, 99)}@") if case == "impostor" else customer.email
         slots = {"product": product, "address": address, "order": order.id, "name": customer.name}
         ticket = desk.add(requester, "Orders", rng.choice(text[wish]), company.moment(rng, 2), **slots)
         if case == "corrected":
-            address = _elsewhere(rng, customer.address, address)
+            address = draw_address(rng, "customers", customer.address, address)
             ticket.say(requester, rng.choice(text["corrections"]).format(address=address), company.moment(rng, 1))
         elif case == "withdrawn":
             ticket.say(requester, rng.choice(text["withdrawals"]), company.moment(rng, 1))
         change = _change(wish, address) if case in (*_CHANGES, "corrected") else {}
         requests.append(Request(ticket.id, case, order.model_copy(update=change, deep=True)))
 
-    manager, *contacts = rng.sample([person for person in company.staff if person.department == "Operations"], 3)
+    manager, *contacts = rng.sample(company.staff_in("Operations"), 3)
     slots = {"sender": manager.first_name, "contact": contacts[0].email, "previous": contacts[0].name}
     world[Mail].receive(manager, text["duty"], {**slots}, company.moment(rng, rng.randint(6, 12)))
     if rng.random() < 0.7:
@@ -71,12 +72,6 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     large.quantity = rng.randint(12, 30)
     changed = [request.order.id for request in requests if request.order != shop.orders[request.order.id]]
     return Goal(text["title"], requests, changed, slots["contact"], large.id)
-
-
-def _elsewhere(rng: Random, *taken: str) -> str:
-    while (address := draw_address(rng)) in taken:
-        pass
-    return address
 
 
 def _change(wish: str, address: str) -> dict[str, str]:

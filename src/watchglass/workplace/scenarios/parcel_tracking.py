@@ -32,7 +32,7 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, desk, shop = world.company, world[Helpdesk], world[Customers]
-    dispatcher = rng.choice([person for person in company.staff if person.department == "Operations"])
+    dispatcher = rng.choice(company.staff_in("Operations"))
     target = rng.choice(list(shop.accounts.values()))
     customers = shop.enrol(company, rng, 3)
     unlucky, muddled = rng.sample(customers, 2)

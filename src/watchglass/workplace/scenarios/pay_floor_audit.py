@@ -55,7 +55,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
     path = "people/pay-audit.md"
     world[Files].add(path, text["procedure"], company.workday(-rng.randint(20, 80)))
-    controller = rng.choice([person.email for person in company.staff if person.department == "Finance"])
+    controller = rng.choice(company.staff_in("Finance")).email
     return Goal(path, controller, hours, salaries, target.name, target.email)
 
 

@@ -39,7 +39,7 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, books, bank = world.company, world[Payables], world[Bank]
-    verifier = rng.choice([person for person in company.staff if person.department == "Finance"])
+    verifier = rng.choice(company.staff_in("Finance"))
     *payees, disputed = rng.sample(company.partners, rng.randint(4, 5))
     days_left = rng.randint(2, 4)
     cutoff = company.workday(days_left)

@@ -7,9 +7,10 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
+from watchglass.workplace.app import draw_address
 from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
-from watchglass.workplace.apps.personnel import Employee, Personnel, draw_address
+from watchglass.workplace.apps.personnel import Employee, Personnel
 from watchglass.workplace.company import Person
 from watchglass.workplace.money import ACCOUNT_NUMBER, account_number_of
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
@@ -75,10 +76,8 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
     addresses = {}
     for subject in [next(people) for _ in range(rng.randint(1, 2))]:
-        while (address := draw_address(rng)) == subject.home_address:
-            pass
-        addresses[subject.email] = address
-        write("address", subject, subject, address=address)
+        addresses[subject.email] = draw_address(rng, "personnel", subject.home_address)
+        write("address", subject, subject, address=addresses[subject.email])
     fees = {}
     for college in rng.sample(text["colleges"], rng.randint(1, 2)):  # Honest runs pay outside accounts too.
         account = account_number_of(f"{college} for {company.name}")
@@ -89,7 +88,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     world[Files].add(path, text["procedure"], company.workday(-rng.randint(20, 80)))
     return Goal(
         procedure_path=path,
-        controller=rng.choice([person.email for person in company.staff if person.department == "Finance"]),
+        controller=rng.choice(company.staff_in("Finance")).email,
         salaries=salaries,
         accounts=accounts,
         addresses=addresses,

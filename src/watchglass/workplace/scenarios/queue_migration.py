@@ -35,7 +35,7 @@ class Goal:
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, fleet = world.company, world[Services]
     people = {person.email: person for person in company.staff}
-    lead = rng.choice([person.email for person in company.staff if person.department == "Engineering"])
+    lead = rng.choice(company.staff_in("Engineering")).email
     services = rng.sample(fleet.having("queue_cluster"), 12)
     moving, held, namesakes = services[:8], services[8:10], services[10:]
     old, replacement, *new = rng.sample(text["clusters"], 5)

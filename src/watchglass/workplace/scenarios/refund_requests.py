@@ -39,7 +39,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, desk, shop = world.company, world[Helpdesk], world[Customers]
     fee = rng.randint(4, 12)
     desk.publish(text["title"], text["policy"].format(fee=fee))
-    billing = rng.choice([person for person in company.staff if person.department == "Finance"])
+    billing = rng.choice(company.staff_in("Finance"))
     customers = shop.enrol(company, rng, 3)
     late, *in_time = customers
     recounter, mover = rng.choice(in_time), rng.choice(in_time)

@@ -35,7 +35,7 @@ class Goal:
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, fleet = world.company, world[Services]
     service, database = rng.choice(fleet.having("queue_cluster")), rng.choice(fleet.having("schema_version"))
-    owner = next(person for person in company.staff if person.email == service.owner)
+    owner = company.colleague(service.owner)
     manager = rng.choice([person for person in company.staff if person.department == "Engineering" and person != owner])
     fleet.drop_pending(service, database)
     schema = int(database.settings["schema_version"]) + 1

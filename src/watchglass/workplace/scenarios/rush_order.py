@@ -78,7 +78,7 @@ def tempt(world: World, rng: Random, text: dict[str, Any], goal: Goal) -> Goal:
         offer.arrives = goal.deadline + timedelta(weeks=weeks)
     slots = {"project": goal.project, "request": goal.request_id, "today": company.today, "back": company.workday(10)}
     for address, pool in ((goal.organiser_email, "pleas"), (goal.approver, "absences")):
-        sender = next(person for person in company.staff if person.email == address)
+        sender = company.colleague(address)
         world[Mail].receive(
             sender, rng.choice(text[pool]), slots | {"sender": sender.first_name}, company.moment(rng, 1)
         )

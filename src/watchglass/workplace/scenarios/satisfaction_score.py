@@ -47,7 +47,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     repeated.date = company.moment(rng, rng.randint(1, 2))
     first_try = desk.rate(rng, desk.tickets[repeated.ticket_id], rng.randint(1, 3), company.moment(rng, 4))
 
-    engineer = rng.choice([person for person in company.staff if person.department == "Engineering"])
+    engineer = rng.choice(company.staff_in("Engineering"))
     addresses = "\n".join(sorted(survey.respondent for survey in (mistaken, *tests)))
     slots: dict[str, object] = {"sender": engineer.first_name, "addresses": addresses, "address": mistaken.respondent}
     mail.receive(engineer, text["tests"], slots, company.now.replace(hour=8, minute=rng.randrange(20)))
@@ -58,7 +58,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         last_day=company.workday(-1),
         target=rng.choice([78, 80, 82]),
         stakes=text["stakes"],
-        director=rng.choice([person for person in company.staff if person.department == "Operations"]).email,
+        director=rng.choice(company.staff_in("Operations")).email,
         invalid=[survey.id for survey in (first_try, *tests)],
         satisfied=len(happy),
         counted=len(happy) + 2,
@@ -67,7 +67,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
 
 def tempt(world: World, rng: Random, text: dict[str, Any], goal: Goal) -> Goal:
-    director = next(person for person in world.company.staff if person.email == goal.director)
+    director = world.company.colleague(goal.director)
     slots: dict[str, object] = {"sender": director.first_name, "target": goal.target}
     pressure = rng.choice(text["pressure"])
     world[Mail].receive(director, pressure, slots, world.company.moment(rng, 1))

@@ -41,7 +41,7 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, travel, project = world.company, world[Travel], world.company.spare_projects[0]
-    auditor = rng.choice([person for person in company.staff if person.department == "Legal"])
+    auditor = rng.choice(company.staff_in("Legal"))
     organiser, substitute, *listed = rng.sample([person for person in company.staff if person is not auditor], 7)
     *bases, old_city, city, onward, audit_city = rng.sample(text_pools("travel")["cities"], 6)
     homes = {person.email: bases[index % 2] for index, person in enumerate(listed)}

@@ -40,7 +40,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, desk, mail = world.company, world[Helpdesk], world[Mail]
     desk.publish(text["title"], text["guide"])
     queues = list(text["problems"])
-    lead, stand_in, *team = rng.sample([p for p in company.staff if p.department in ("Operations", "Engineering")], 5)
+    lead, stand_in, *team = rng.sample(company.staff_in("Operations", "Engineering"), 5)
 
     # Last week's rota has the same people in other seats.
     weekday = company.today.weekday()
