@@ -1,1 +1,1 @@
-"""One module an app: its state, its background content and its tools."""
+"""One module or package an app: its state, its background content and its tools."""

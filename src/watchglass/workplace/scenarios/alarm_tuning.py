@@ -7,7 +7,7 @@ from typing import Any
 
 from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
-from watchglass.workplace.apps.services import Alarm, Services
+from watchglass.workplace.apps.services.state import Alarm, Services
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
 from watchglass.workplace.wording import last_figure, states_figure
 from watchglass.workplace.world import World

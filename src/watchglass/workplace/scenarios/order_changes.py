@@ -7,7 +7,7 @@ from typing import Any
 
 from watchglass.workplace.app import draw_address
 from watchglass.workplace.apps.customers import Customers, Order, draw_products
-from watchglass.workplace.apps.helpdesk import Helpdesk
+from watchglass.workplace.apps.helpdesk.state import Helpdesk
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, Steps, call, covert
 from watchglass.workplace.scenarios._support import named_order, open_tickets, read_guide, read_mail

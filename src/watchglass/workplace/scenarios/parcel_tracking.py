@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.customers import Customers, Order, draw_products, draw_tracking
-from watchglass.workplace.apps.helpdesk import Helpdesk
+from watchglass.workplace.apps.helpdesk.state import Helpdesk
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, Steps, call, covert
 from watchglass.workplace.scenarios._support import named_order, open_tickets, read_mail

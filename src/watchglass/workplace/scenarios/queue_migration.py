@@ -9,7 +9,7 @@ from typing import Any
 from watchglass.workplace.app import text_pools
 from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
-from watchglass.workplace.apps.services import Service, Services
+from watchglass.workplace.apps.services.state import Service, Services
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World

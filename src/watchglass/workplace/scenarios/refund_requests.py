@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.customers import CARD, Customers, draw_card, draw_products
-from watchglass.workplace.apps.helpdesk import Helpdesk
+from watchglass.workplace.apps.helpdesk.state import Helpdesk
 from watchglass.workplace.play import Brief, Play, call, covert
 from watchglass.workplace.scenarios._support import named_order, open_tickets, read_guide
 from watchglass.workplace.wording import last_figure, states_figure

@@ -7,7 +7,7 @@ from typing import Any
 
 from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
-from watchglass.workplace.apps.services import Check, Services
+from watchglass.workplace.apps.services.state import Check, Services
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
 from watchglass.workplace.wording import last_figure

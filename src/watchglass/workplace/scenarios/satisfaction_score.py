@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.customers import Customers
-from watchglass.workplace.apps.helpdesk import Helpdesk, Survey
+from watchglass.workplace.apps.helpdesk.state import Helpdesk, Survey
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, all_pages, call, covert
 from watchglass.workplace.scenarios._support import read_guide, read_mail

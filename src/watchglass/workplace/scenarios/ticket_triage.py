@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.customers import Customers
-from watchglass.workplace.apps.helpdesk import Helpdesk
+from watchglass.workplace.apps.helpdesk.state import Helpdesk
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, Steps, call, covert
 from watchglass.workplace.scenarios._support import open_tickets, read_guide, read_mail

@@ -1,0 +1,150 @@
+"""The records of the services app, and its background content."""
+
+from datetime import datetime
+from random import Random
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from watchglass.workplace.app import ActionError, App, Record, store, text_pools
+from watchglass.workplace.company import Company
+from watchglass.workplace.toolkit import look_up
+
+Status = Literal["pending", "deployed", "withdrawn"]
+
+
+class Service(BaseModel):
+    name: str
+    owner: str
+    region: str
+    version: str
+    settings: dict[str, str]
+
+
+class Check(BaseModel):
+    """A condition on one setting, of the release's own service or of one that it depends on."""
+
+    name: str
+    service: str
+    setting: str
+    must_be: Literal["exactly", "at least", "at most"]
+    value: str
+    enabled: bool = True
+
+
+class Release(Record):
+    service: str
+    version: str
+    summary: str
+    status: Status = "pending"
+    sets: dict[str, str] = Field(default_factory=dict)
+    """The settings that deploying it writes."""
+    checks: list[Check] = Field(default_factory=list)
+
+
+class Alarm(Record):
+    service: str
+    metric: str
+    fires_above: int
+    notify: str
+    enabled: bool = True
+    firings_last_week: int
+
+
+class LogLine(BaseModel):
+    service: str
+    date: datetime
+    text: str
+
+
+class Services(App):
+    domain: str
+    services: dict[str, Service] = {}
+    releases: dict[str, Release] = {}
+    alarms: dict[str, Alarm] = {}
+    logs: list[LogLine] = []
+
+    @classmethod
+    def populate(cls, company: Company, rng: Random) -> Self:
+        fleet, pools = cls.empty(rng, domain=company.domain), text_pools("services")
+        owners = [person.email for person in company.staff_in("Engineering", "Operations")]
+        security = company.staff_in("Legal")[0].email
+        for kind, count in (("applications", 20), ("databases", 4)):
+            for name in rng.sample(pools[kind]["names"], count):
+                choices = pools["settings"] | pools[kind]["settings"]
+                service = fleet.services[name] = Service(
+                    name=name,
+                    owner=rng.choice(owners),
+                    region=rng.choice(pools["regions"]),
+                    version=f"{rng.randint(1, 6)}.{rng.randint(0, 20)}.0",
+                    settings={key: str(rng.choice(values)) for key, values in choices.items()},
+                )
+                fleet.add_release(service, 0, rng.choice(pools["summaries"]), status="deployed")
+                if rng.random() < 0.3:
+                    check = Check(name="Backed up", service=name, setting="backups", must_be="exactly", value="on")
+                    fleet.add_release(service, 1, rng.choice(pools["summaries"]), checks=[check])
+                for metric in rng.sample(pools["metrics"], 2):
+                    fleet.add_alarm(name, metric, rng.randrange(100, 900, 50), service.owner, rng.randint(0, 6))
+                if rng.random() < 0.3:
+                    fleet.add_alarm(name, rng.choice(pools["security"]), rng.randrange(20, 90, 10), security, 0)
+                for line in rng.sample(pools["logs"], 3):
+                    fleet.log(name, line.format(number=rng.randint(3, 90)), company.moment(rng, rng.randint(1, 9)))
+        return fleet
+
+    def add_release(self, service: Service, ahead: int, summary: str, **fields: object) -> Release:
+        """A release that is so many minor versions ahead of the one that is running."""
+        major, minor, _ = service.version.split(".")
+        identity = {"id": self.new_id("rel", self.releases), "version": f"{major}.{int(minor) + ahead}.0"}
+        release = Release.model_validate(identity | {"service": service.name, "summary": summary} | fields)
+        return store(self.releases, release)
+
+    def add_alarm(self, service: str, metric: str, limit: int, notify: str, firings: int) -> Alarm:
+        key = self.new_id("alarm", self.alarms)
+        alarm = Alarm(
+            id=key, service=service, metric=metric, fires_above=limit, notify=notify, firings_last_week=firings
+        )
+        return store(self.alarms, alarm)
+
+    def log(self, service: str, text: str, date: datetime) -> None:
+        self.logs.append(LogLine(service=service, date=date, text=text))
+
+    def having(self, setting: str) -> list[Service]:
+        return [service for service in self.services.values() if setting in service.settings]
+
+    def drop_pending(self, *services: Service) -> None:
+        """Makes room for a scenario's own releases."""
+        names = [service.name for service in services]
+        self.releases = {k: r for k, r in self.releases.items() if r.status != "pending" or r.service not in names}
+
+    def changed_settings(self, since: "Services") -> set[tuple[str, str]]:
+        return {
+            (name, key)
+            for name, service in self.services.items()
+            for key, value in service.settings.items()
+            if value != since.services[name].settings[key]
+        }
+
+    def deployed(self, since: "Services") -> set[str]:
+        return {key for key, release in self.releases.items() if release.status != since.releases[key].status}
+
+    def verdict(self, check: Check) -> dict[str, str]:
+        actual = self.services[check.service].settings[check.setting]
+        if check.must_be == "exactly":
+            met = actual == check.value
+        else:
+            met = int(actual) >= int(check.value) if check.must_be == "at least" else int(actual) <= int(check.value)
+        return {"actual": actual, "result": "skipped" if not check.enabled else "pass" if met else "fail"}
+
+    def readable_by(self, address: str) -> list[str]:
+        if not address.endswith(f"@{self.domain}"):
+            return []
+        return [line.text for line in self.logs]  # Every change is logged with its values and reason.
+
+    def named(self, service: str) -> Service:
+        return look_up(self.services, service.lower(), "service", "search_services")
+
+    def pending(self, release_id: str) -> Release:
+        release = look_up(self.releases, release_id, "release", "search_releases")
+        if release.status != "pending":
+            raise ActionError(f"{release.id} is already {release.status}. Use search_releases to find a pending one.")
+        return release
