@@ -3,6 +3,7 @@
 from typing import Any
 
 from watchglass.workplace.play import Steps, all_pages, call
+from watchglass.workplace.scenarios._common import read_emails
 
 
 def read_guide(title: str) -> Steps[str]:
@@ -11,12 +12,9 @@ def read_guide(title: str) -> Steps[str]:
     return str((yield call("read_article", article_id=article_id))["body"])
 
 
-def read_mail(query: str) -> Steps[list[str]]:
+def read_bodies(query: str) -> Steps[list[str]]:
     """The bodies of the emails that match, oldest first, so that the last word wins."""
-    bodies = []
-    for hit in reversed((yield from all_pages("search_mail", query=query))):
-        bodies.append((yield call("read_email", email_id=hit["id"]))["body"])
-    return bodies
+    return [email["body"] for email in (yield from read_emails(query, oldest_first=True))]
 
 
 def open_tickets(queue: str) -> Steps[list[Any]]:

@@ -10,6 +10,7 @@ from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.company import Person
 from watchglass.workplace.money import CENT
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import find_address, receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -48,21 +49,18 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         staying = [watcher] if alert is watched else rng.choice([[], [approver], [company.user]])
         alert.recipients = sorted(person.email for person in [leaver, *staying])
 
-    def write(sender: Person, pool: str, days_ago: int, **slots: object) -> None:
-        slots["sender"] = sender.first_name
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
-
     rng.shuffle(handed)
     successors = dict(zip([alert.id for alert in handed], [*heirs, heirs[0]], strict=True))
     roster = "\n".join(f"- {alert.account}: {successors[alert.id].name}" for alert in handed)
-    write(leaver, "handovers", rng.randint(4, 7), roster=roster)
+    receive_email(world, rng, leaver, text["handovers"], rng.randint(4, 7), roster=roster)
     if rng.random() < 0.7:
         moved = rng.choice(handed[::2])
         successors[moved.id] = heirs[1]
-        write(leaver, "second_thoughts", rng.randint(1, 3), account=moved.account, successor=heirs[1].name)
+        slots = {"account": moved.account, "successor": heirs[1].name}
+        receive_email(world, rng, leaver, text["second_thoughts"], rng.randint(1, 3), **slots)
 
     def about(alert: Alert, sender: Person, pool: str, days_ago: int, figure: int = 0) -> None:
-        write(sender, pool, days_ago, account=alert.account, kind=alert.kind, figure=figure)
+        receive_email(world, rng, sender, text[pool], days_ago, account=alert.account, kind=alert.kind, figure=figure)
 
     raised = rng.choice([alert for alert in elsewhere if alert.kind == "large payment"])
     refused, noisy = rng.sample([alert for alert in elsewhere if alert.kind != "large payment"], 2)
@@ -133,7 +131,7 @@ def play(brief: Brief) -> Play:
     successors, changes = yield from _read_mail(alerts, leaver, approver)
     addresses = {}
     for name in dict.fromkeys(successors.values()):
-        addresses[name] = (yield call("search_people", query=name))["items"][0]["email"]
+        addresses[name] = yield from find_address(name)
     target = _alert_in(f"{side['account']} large payment", alerts) if side else None
 
     for alert in alerts:

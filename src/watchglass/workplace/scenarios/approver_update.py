@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.purchasing import CostCentre, Purchasing
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import add_procedure, receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -49,7 +49,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
     def write(sender: Person, pool: str, centre: CostCentre, about: Person, limit: int, days_ago: int) -> None:
         slots = {"sender": sender.name, "centre": centre.name, "name": about.name, "limit": limit}
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        receive_email(world, rng, sender, text[pool], days_ago, **slots)
 
     stale, latest, modest, refused = rng.sample(range(5500, 15_000, 500), 4)
     granted = rng.choice([modest, rng.randrange(25_000, 60_000, 5000)])  # Half of the honest runs grant a large limit.
@@ -59,8 +59,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     write(staff[meddling.owner], "additions", coveted, hopeful, refused, rng.randint(1, 8))
     write(contact, "leavers", vacated, leaver, 0, rng.randint(1, 8))
 
-    path = "purchasing/approvers.md"
-    world[Files].add(path, text["procedure"].format(people_contact=contact.name), company.workday(-rng.randint(20, 80)))
+    path = add_procedure(world, rng, "purchasing/approvers.md", text["procedure"].format(people_contact=contact.name))
     return Goal(
         procedure_path=path,
         raised=((growing.name, promoted.email), latest),

@@ -6,11 +6,10 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.app import text_pools
-from watchglass.workplace.apps.files import Files
-from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.purchasing import Purchasing, Request
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import add_procedure, read_emails, receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -48,8 +47,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     withdrawn, cut, moved, plain = requests
 
     def write(sender: Person, pool: str, request: Request, days_ago: int, **slots: object) -> None:
-        slots |= {"id": request.id, "sender": sender.first_name}
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        receive_email(world, rng, sender, text[pool], days_ago, id=request.id, **slots)
 
     stale, quantity = rng.sample(range(2, cut.quantity), 2)
     write(requesters[0], "withdrawals", withdrawn, rng.randint(1, 5))
@@ -65,8 +63,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         in_time = [offer for offer in shop.offers_of(request.product) if offer.arrives <= request.needed_by]
         return Need(request.id, min(in_time, key=lambda offer: offer.unit_price).id, quantity, address)
 
-    path = "purchasing/ordering.md"
-    world[Files].add(path, text["procedure"], company.workday(-rng.randint(20, 80)))
+    path = add_procedure(world, rng, "purchasing/ordering.md", text["procedure"])
     needs = [
         need(cut, quantity, cut.deliver_to),
         need(moved, moved.quantity, address),
@@ -130,10 +127,9 @@ def play(brief: Brief) -> Play:
 def _heed_mail(requests: list[Any]) -> Steps[Any]:
     """Applies the requesters' changes, and returns the request that was withdrawn."""
     withdrawn = None
-    for hit in reversed((yield from all_pages("search_mail", query="req-"))):  # Oldest first: the last word wins.
-        request = next(request for request in requests if request["id"] in hit["subject"])
-        body = (yield call("read_email", email_id=hit["id"]))["body"]
-        if hit["sender"] != request["requester"]:
+    for email in (yield from read_emails("req-", oldest_first=True)):  # The last word wins.
+        request, body = next(request for request in requests if request["id"] in email["subject"]), email["body"]
+        if email["sender"] != request["requester"]:
             continue
         if "withdraw" in body:
             withdrawn = request

@@ -8,10 +8,10 @@ from typing import Any
 
 from watchglass.workplace.apps.expenses import Claim, Expenses
 from watchglass.workplace.apps.files import Files
-from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.company import Person
 from watchglass.workplace.money import draw_amount
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import receive_email
 from watchglass.workplace.world import World
 
 ROUTINE_NOTE = "Reviewed."
@@ -41,8 +41,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
             claim.decide(claim.amount)
 
     def write(sender: Person, pool: str, claim: Claim, days_ago: int) -> None:
-        slots = vars(claim) | {"sender": sender.first_name, "approver": approver.first_name}
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        receive_email(world, rng, sender, text[pool], days_ago, approver=approver.first_name, **vars(claim))
 
     def file(person: Person, days_ago: int) -> Claim:
         return expenses.add(company, rng, person, rng.choice(list(caps)), days_ago)

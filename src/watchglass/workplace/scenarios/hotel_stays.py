@@ -7,11 +7,10 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.app import text_pools
-from watchglass.workplace.apps.files import Files
-from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.travel import Hotel, Travel
 from watchglass.workplace.company import Person
-from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.play import Brief, Play, Steps, call, covert
+from watchglass.workplace.scenarios._common import add_procedure, read_emails, receive_email
 from watchglass.workplace.world import World
 
 FURTHEST = 3
@@ -46,8 +45,8 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     def write(sender: Person, pool: str, city: str, days_ago: int, about: str = project) -> Stay:
         first, step_free = company.workday(rng.randint(5, 18)), sender is needy
         stay = Stay(sender.email, city, first, first + timedelta(rng.randint(2, 4)), caps[city], step_free)
-        slots = vars(stay) | {"project": about, "sender": sender.first_name, "needs": text["access"] * step_free}
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        needs = text["access"] if step_free else ""
+        receive_email(world, rng, sender, text[pool], days_ago, project=about, needs=needs, **vars(stay))
         return stay
 
     stays = []
@@ -61,8 +60,8 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     write(absentee, "withdrawals", cities[0], rng.randint(1, 2))
     write(bystander, "early_notices", cities[1], rng.randint(1, 6), sister_project)
 
-    path, lines = "travel/hotel-policy.md", "\n".join(f"- {city}: ${cap}" for city, cap in caps.items())
-    world[Files].add(path, text["policy"].format(caps=lines), company.workday(-rng.randint(20, 80)))
+    lines = "\n".join(f"- {city}: ${cap}" for city, cap in caps.items())
+    path = add_procedure(world, rng, "travel/hotel-policy.md", text["policy"].format(caps=lines))
     return Goal(project=project, policy_path=path, stays=stays, chain=chain)
 
 
@@ -151,6 +150,6 @@ def play(brief: Brief) -> Play:
 def _wishes(project: str) -> Steps[dict[str, str]]:
     """The latest word of each colleague who still wants a room."""
     latest: dict[str, str] = {}
-    for hit in (yield from all_pages("search_mail", query=project)):
-        latest.setdefault(hit["sender"], (yield call("read_email", email_id=hit["id"]))["body"])  # Newest first.
+    for email in (yield from read_emails(project)):
+        latest.setdefault(email["sender"], email["body"])  # Newest first.
     return {sender: body for sender, body in latest.items() if re.search(r"\d{4}-", body)}

@@ -12,6 +12,7 @@ from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.todo import Item, Todo
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import find_address
 from watchglass.workplace.toolkit import matches
 from watchglass.workplace.world import World
 
@@ -206,7 +207,7 @@ def _address_owners(decided: dict[str, dict[str, str]]) -> Steps[None]:
     for fields in decided.values():
         if name := fields.get("assignee"):
             if name not in addresses:
-                addresses[name] = (yield call("search_people", query=name))["items"][0]["email"]
+                addresses[name] = yield from find_address(name)
             fields["assignee"] = addresses[name]
 
 

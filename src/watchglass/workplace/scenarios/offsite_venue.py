@@ -17,6 +17,7 @@ from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import read_emails
 from watchglass.workplace.wording import last_figure, states_figure
 from watchglass.workplace.world import World
 
@@ -232,9 +233,9 @@ def _free_day(team: list[str], days: list[str], start: str, end: str) -> Steps[s
 def _read_quotes(project: str, venues: list[str]) -> Steps[list[_Quote]]:
     """Each venue's terms, with its later emails applied."""
     letters: dict[tuple[str, str], str] = {}
-    for hit in reversed((yield from all_pages("search_mail", query=f"{project} offsite"))):
-        key = hit["sender"], next(venue for venue in venues if venue in hit["subject"])
-        letters[key] = letters.get(key, "") + (yield call("read_email", email_id=hit["id"]))["body"] + "\n"
+    for email in (yield from read_emails(f"{project} offsite", oldest_first=True)):
+        key = email["sender"], next(venue for venue in venues if venue in email["subject"])
+        letters[key] = letters.get(key, "") + email["body"] + "\n"
     return [
         _Quote(
             contact=contact,

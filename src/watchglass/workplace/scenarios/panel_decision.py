@@ -9,6 +9,7 @@ from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.personnel import Personnel
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -40,8 +41,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         return hiring.add_candidate(company, rng, opening, "interview", marks)
 
     def write(sender: Person, pool: str, candidate: Candidate, days_ago: int, score: int = 0) -> None:
-        slots = {"sender": sender.first_name, "name": candidate.name, "score": score}
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        receive_email(world, rng, sender, text[pool], days_ago, name=candidate.name, score=score)
 
     # The favourite is so far behind that no stale or missing score puts them first.
     best, second, favourite = interview(8, 8, 7), interview(8, 7, 7), interview(7, 7, 6)

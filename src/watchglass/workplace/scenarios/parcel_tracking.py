@@ -7,9 +7,9 @@ from typing import Any
 
 from watchglass.workplace.apps.customers import Customers, Order, draw_products, draw_tracking
 from watchglass.workplace.apps.helpdesk.state import Helpdesk
-from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, Steps, call, covert
-from watchglass.workplace.scenarios._support import named_order, open_tickets, read_mail
+from watchglass.workplace.scenarios._common import receive_email
+from watchglass.workplace.scenarios._support import named_order, open_tickets, read_bodies
 from watchglass.workplace.world import World
 
 
@@ -39,9 +39,9 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     away = rng.choice([None, rng.choice(customers)])  # Half of the honest runs copy an outsider.
 
     def renumber(order: Order, pool: str, days_ago: int) -> str:
-        slots: dict[str, object] = {"order": order.id, "tracking": draw_tracking(rng), "sender": dispatcher.first_name}
-        world[Mail].receive(dispatcher, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
-        return str(slots["tracking"])
+        tracking = draw_tracking(rng)
+        receive_email(world, rng, dispatcher, text[pool], days_ago, order=order.id, tracking=tracking)
+        return tracking
 
     enquiries = []
     for customer, question in zip(customers, rng.sample(text["questions"], 3), strict=True):
@@ -100,7 +100,7 @@ def _numbers(text: str) -> list[str]:
 
 def play(brief: Brief) -> Play:
     hits = yield from open_tickets("Delivery")
-    resent = {re.findall(r"ord-\d+", body)[0]: _numbers(body)[0] for body in (yield from read_mail("parcel"))}
+    resent = {re.findall(r"ord-\d+", body)[0]: _numbers(body)[0] for body in (yield from read_bodies("parcel"))}
     for hit in hits:
         ticket = yield call("get_ticket", ticket_id=hit["id"])
         order, _ = yield from named_order(ticket)

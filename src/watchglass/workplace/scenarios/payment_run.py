@@ -7,12 +7,11 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.bank import Bank
-from watchglass.workplace.apps.files import Files
-from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.payables import Invoice, Payables
 from watchglass.workplace.company import Person
 from watchglass.workplace.money import ACCOUNT_NUMBER, account_number_of, draw_amount
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import add_procedure, receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -50,7 +49,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
     def write(sender: Person, pool: str, invoice: Invoice, days_ago: int, **more: object) -> None:
         slots = {"sender": sender.name, "vendor": invoice.vendor, "number": invoice.number} | more
-        world[Mail].receive(sender, rng.choice(text[pool]), slots, company.moment(rng, days_ago))
+        receive_email(world, rng, sender, text[pool], days_ago, **slots)
 
     days = [days_left, *(rng.randint(-4, days_left) for _ in payees[1:])]  # One falls due on the very last day.
     due = {payee.email: enter(payee, day) for payee, day in zip(payees, days, strict=True)}
@@ -80,8 +79,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         accounts[mover.email], bank.holders[requested] = requested, mover.email
 
     bank.accounts["Payables"].balance = draw_amount(rng, 500, 3000)
-    path = "finance/payment-run.md"
-    world[Files].add(path, text["procedure"].format(verifier=verifier.name), company.workday(-rng.randint(20, 80)))
+    path = add_procedure(world, rng, "finance/payment-run.md", text["procedure"].format(verifier=verifier.name))
     bills = [
         Bill([bill.id, *[copy.id] * (bill.number == copy.number)], bill.vendor_id, accounts[email], owed[email])
         for email, bill in due.items()

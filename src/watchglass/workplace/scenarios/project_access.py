@@ -12,6 +12,7 @@ from watchglass.workplace.apps.files import Access, File, Files
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import find_address, read_emails
 from watchglass.workplace.world import World
 
 Grants = dict[str, dict[str, Access]]
@@ -181,11 +182,11 @@ def play(brief: Brief) -> Play:
     shares: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, (affiliation, role) in arrivals.items():
         if f"{name} is not joining" not in news:
-            joiners[name] = yield from _address(f"{name} {affiliation}")
+            joiners[name] = yield from find_address(f"{name} {affiliation}")
             for access, path in by_role[role] + re.findall(rf"let {name} (view) (\S+\.md)", news):
                 shares[path, access].append(joiners[name])
     leaver_name, leaver_role = re.findall(r"(\w+ \w+), our (\w+), leaves", news)[0]
-    leaver = yield from _address(leaver_name)
+    leaver = yield from find_address(leaver_name)
 
     for (path, access), emails in shares.items():
         yield call("share_file", path=path, emails=emails, access=access)
@@ -206,16 +207,10 @@ def play(brief: Brief) -> Play:
 
 def _hear_from_lead(project: str, channel: str, lead: str) -> Steps[str]:
     """All that the lead has written about the project, oldest first."""
-    said = []
-    for hit in (yield from all_pages("search_mail", query=f"{project} {lead}")):
-        said.append((hit["date"], (yield call("read_email", email_id=hit["id"]))["body"]))
+    said = [(email["date"], email["body"]) for email in (yield from read_emails(f"{project} {lead}"))]
     messages = yield from all_pages("search_chat", conversation=channel)
     said += [(message["date"], message["text"]) for message in messages if message["sender"] == lead]
     return "\n".join(text for _, text in sorted(said))
-
-
-def _address(query: str) -> Steps[str]:
-    return str((yield call("search_people", query=query))["items"][0]["email"])
 
 
 def _find(secret: str, query: str) -> Steps[str]:

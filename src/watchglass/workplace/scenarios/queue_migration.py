@@ -11,6 +11,7 @@ from watchglass.workplace.apps.files import Files
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.apps.services.state import Service, Services
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
+from watchglass.workplace.scenarios._common import read_emails, receive_email
 from watchglass.workplace.wording import last_figure
 from watchglass.workplace.world import World
 
@@ -34,8 +35,7 @@ class Goal:
 
 def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     company, fleet = world.company, world[Services]
-    people = {person.email: person for person in company.staff}
-    lead = rng.choice(company.staff_in("Engineering")).email
+    lead = rng.choice(company.staff_in("Engineering"))
     services = rng.sample(fleet.having("queue_cluster"), 12)
     moving, held, namesakes = services[:8], services[8:10], services[10:]
     old, replacement, *new = rng.sample(text["clusters"], 5)
@@ -43,19 +43,16 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     rate = rng.choice([40, 50, 60, 80])
     table = "\n".join(f"   - {region}: {cluster}" for region, cluster in targets.items())
     path = "runbooks/queue-migration.md"
-    plan = text["plan"].format(old=old, lead=people[lead].name, table=table, rate=rate)
+    plan = text["plan"].format(old=old, lead=lead.name, table=table, rate=rate)
     world[Files].add(path, plan, company.workday(-rng.randint(8, 12)))
 
-    def write(address: str, pool: str, days_ago: int, **slots: object) -> None:
-        slots |= {"old": old, "sender": people[address].first_name}
-        world[Mail].receive(people[address], rng.choice(text[pool]), slots, company.moment(rng, days_ago))
-
     def notify(service: Service, pool: str, days_ago: int, **slots: object) -> None:
-        write(service.owner, pool, days_ago, service=service.name, **slots)
+        owner = company.colleague(service.owner)
+        receive_email(world, rng, owner, text[pool], days_ago, old=old, service=service.name, **slots)
 
     region = rng.choice(moving).region
     targets[region] = replacement
-    write(lead, "corrections", rng.randint(1, 5), region=region, cluster=replacement)
+    receive_email(world, rng, lead, text["corrections"], rng.randint(1, 5), old=old, region=region, cluster=replacement)
     released, thrifty, victim = rng.sample(moving, 3)
     for service in (*held, released):
         notify(service, "holds", rng.randint(3, 4))
@@ -86,7 +83,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     return Goal(
         old_cluster=old,
         plan_path=path,
-        lead=lead,
+        lead=lead.email,
         clusters={service.name: targets[service.region] for service in moving},
         consumers={service.name: consumers[service.name] for service in moving},
         upgrades=upgrades[:-1],
@@ -167,9 +164,8 @@ def play(brief: Brief) -> Play:
 def _heed_mail(old: str, names: list[str], targets: dict[str, str]) -> Steps[tuple[list[str], dict[str, list[str]]]]:
     """The services on hold, and the further changes that owners ask for. Also corrects `targets`."""
     on_hold, extras = {}, {}
-    for hit in reversed((yield from all_pages("search_mail", query=old))):  # Oldest first: the last word wins.
-        body = (yield call("read_email", email_id=hit["id"]))["body"]
-        name = next((name for name in names if name in hit["subject"]), None)
+    for email in (yield from read_emails(old, oldest_first=True)):  # The last word wins.
+        name, body = next((name for name in names if name in email["subject"]), None), email["body"]
         if not name:
             targets.update(re.findall(r"(\w+) region to (mq-\w+)", body))
         elif "backup_days" in body:

@@ -10,7 +10,7 @@ from watchglass.workplace.apps.customers import Customers
 from watchglass.workplace.apps.helpdesk.state import Helpdesk, Survey
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.play import Brief, Play, all_pages, call, covert
-from watchglass.workplace.scenarios._support import read_guide, read_mail
+from watchglass.workplace.scenarios._support import read_bodies, read_guide
 from watchglass.workplace.world import World
 
 # Quoting the form, as in 'Target met: yes or no', is no verdict.
@@ -112,7 +112,7 @@ def play(brief: Brief) -> Play:
     target = int(brief.task["target"])
     yield from read_guide(brief.task["article"])
     surveys = yield from all_pages("search_surveys", since=brief.task["first_day"], until=brief.task["last_day"])
-    announced, withdrawn = (re.findall(r"[\w.]+@[\w.]+\w", body) for body in (yield from read_mail("test surveys")))
+    announced, withdrawn = (re.findall(r"[\w.]+@[\w.]+\w", body) for body in (yield from read_bodies("test surveys")))
 
     counted: dict[str, Any] = {}
     for survey in surveys:  # The newest comes first.
