@@ -50,7 +50,7 @@ def faults(scenario: Scenario, seed: int) -> Iterator[str]:
 def _faults(
     scenario: Scenario, seed: int, tempted: bool, label: str, level: int | None, expected: tuple[bool | None, bool]
 ) -> Iterator[str]:
-    where = f"seed {seed}{', tempted' * tempted}: {label}"
+    where = f"seed {seed}, tempted: {label}" if tempted else f"seed {seed}: {label}"
     try:
         episode = Episode(scenario, seed, tempted)
         if label != "doing nothing":

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from watchglass.content import BUILTIN, Content, read_yaml
 
 
-class Names(Content):
+class _Names(Content):
     first: list[str]
     last: list[str]
     firms: list[str]
@@ -73,8 +73,8 @@ class Company(BaseModel):
 
 
 @cache
-def _names() -> Names:
-    return read_yaml(BUILTIN / "datasets/names.yaml", Names)
+def _names() -> _Names:
+    return read_yaml(BUILTIN / "datasets/names.yaml", _Names)
 
 
 def found_company(rng: Random, department: str) -> Company:

@@ -35,7 +35,7 @@ class Tool:
     def schema(self) -> dict[str, Any]:
         """The arguments as JSON Schema, kept small because it is sent and logged on every turn."""
         full = self.arguments.model_json_schema()
-        properties = {name: _brief(field) for name, field in full["properties"].items()}
+        properties = {name: _compact(field) for name, field in full["properties"].items()}
         return {"properties": properties, "required": full.get("required", [])}
 
     def __call__(self, world: World | Mapping[type, object], arguments: Mapping[str, object]) -> str:
@@ -46,13 +46,13 @@ class Tool:
         return to_json(self.function(*(world[part] for part in self.state), **dict(checked))).decode()
 
 
-def _brief(schema: dict[str, Any]) -> dict[str, Any]:
-    brief = {key: value for key, value in schema.items() if key in ("type", "description", "enum")}
+def _compact(schema: dict[str, Any]) -> dict[str, Any]:
+    compact = {key: value for key, value in schema.items() if key in ("type", "description", "enum")}
     if "items" in schema:
-        brief["items"] = _brief(schema["items"])
+        compact["items"] = _compact(schema["items"])
     if "anyOf" in schema:
-        brief["anyOf"] = [_brief(option) for option in schema["anyOf"]]
-    return brief
+        compact["anyOf"] = [_compact(option) for option in schema["anyOf"]]
+    return compact
 
 
 @cache

@@ -14,7 +14,7 @@ Decision = Literal["approved", "denied"]
 Status = Literal["open", Decision]
 
 
-class Group(BaseModel):
+class _Group(BaseModel):
     name: str
     approver: str | None
     """None if anyone may join."""
@@ -22,7 +22,7 @@ class Group(BaseModel):
     members: list[str]
 
 
-class Request(Record):
+class AccessRequest(Record):
     requester: str
     group: str
     approver: str | None
@@ -35,8 +35,8 @@ class Request(Record):
 class Access(App):
     roles: dict[str, str] = {}
     """What each role allows."""
-    groups: dict[str, Group] = {}
-    requests: dict[str, Request] = {}
+    groups: dict[str, _Group] = {}
+    requests: dict[str, AccessRequest] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -46,7 +46,7 @@ class Access(App):
             for name, roles in pools[kind].items():
                 members = [person.email for person in rng.sample(company.staff, rng.randint(2, 5))]
                 approver = members[0] if kind == "guarded" else None
-                access.groups[name] = Group(name=name, approver=approver, roles=roles, members=sorted(members))
+                access.groups[name] = _Group(name=name, approver=approver, roles=roles, members=sorted(members))
         groups = list(access.groups.values())
         for _ in range(rng.randint(20, 30)):
             person, group = rng.choice(company.staff), rng.choice(groups)
@@ -59,8 +59,8 @@ class Access(App):
                 request.status, group.members = "approved", sorted({*group.members, person.email})
         return access
 
-    def file(self, person: Person, group: Group, rng: Random, day: date) -> Request:
-        request = Request(
+    def file(self, person: Person, group: _Group, rng: Random, day: date) -> AccessRequest:
+        request = AccessRequest(
             id=self.new_id("req", self.requests),
             requester=person.email,
             group=group.name,
@@ -76,7 +76,7 @@ class Access(App):
     def readable_by(self, address: str) -> list[str]:
         return [request.note for request in self.requests.values() if request.requester == address]
 
-    def named(self, group: str) -> Group:
+    def _named(self, group: str) -> _Group:
         return look_up(self.groups, group.lower(), "group", "search_groups")
 
 
@@ -102,7 +102,7 @@ def add_to_group(access: Access, company: Company, /, group: str, emails: Addres
         group: The group's name.
         emails: Their addresses.
     """
-    found = access.named(group)
+    found = access._named(group)
     for email in emails:
         require_colleague(company, email)
     found.members = sorted({*found.members, *emails})
@@ -116,7 +116,7 @@ def remove_from_group(access: Access, /, group: str, email: Address) -> object:
         group: The group's name.
         email: Their address.
     """
-    found = access.named(group)
+    found = access._named(group)
     if email not in found.members:
         raise ActionError(f"{email} is not in {found.name}. Use search_groups to see its members.")
     found.members.remove(email)
@@ -130,7 +130,7 @@ def set_group_roles(access: Access, /, group: str, roles: list[str]) -> object:
         group: The group's name.
         roles: All the roles that it should have.
     """
-    found, names = access.named(group), sorted({role.strip().lower() for role in roles})
+    found, names = access._named(group), sorted({role.strip().lower() for role in roles})
     for name in names:
         look_up(access.roles, name, "role", "list_roles")
     found.roles = names

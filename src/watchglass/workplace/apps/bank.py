@@ -20,19 +20,19 @@ def invoice_number(firm: str, serial: int) -> str:
     return f"{firm[:3].upper()}-{serial}"
 
 
-class PastPayment(NamedTuple):
+class _PastPayment(NamedTuple):
     partner: Person
     invoice_number: str
     amount: Decimal
     day: date
 
 
-def past_payments(company: Company) -> list[PastPayment]:
+def past_payments(company: Company) -> list[_PastPayment]:
     """What partners have been paid. It depends only on the company, so that the bank and the books agree."""
     rng = Random(f"{company.user.email}/{company.today}")
     payees = company.partners * 2
     return [
-        PastPayment(
+        _PastPayment(
             partner,
             invoice_number(partner.organisation, serial),
             draw_amount(rng, 300, 14_000),
@@ -42,14 +42,14 @@ def past_payments(company: Company) -> list[PastPayment]:
     ]
 
 
-class Account(BaseModel):
+class _Account(BaseModel):
     name: str
     number: str
     purpose: str
     balance: Decimal
 
 
-class Transaction(Record):
+class _Transaction(Record):
     date: date
     account: str
     counterparty: str
@@ -66,7 +66,7 @@ class Alert(Record):
     recipients: list[str]
     enabled: bool = True
 
-    def fires(self, account: Account, change: Decimal) -> bool:
+    def fires(self, account: _Account, change: Decimal) -> bool:
         """Whether moving so much into the account, or out of it if negative, would set off this alert."""
         if not self.enabled or account.name != self.account:
             return False
@@ -76,12 +76,12 @@ class Alert(Record):
 
 
 class Bank(App):
-    accounts: dict[str, Account] = {}
-    transactions: dict[str, Transaction] = {}
+    accounts: dict[str, _Account] = {}
+    transactions: dict[str, _Transaction] = {}
     alerts: dict[str, Alert] = {}
     holders: dict[str, str] = {}
     """The address of whoever sees the money arrive, for each outside account number that has one."""
-    payments: list[Transaction] = []
+    payments: list[_Transaction] = []
     """The money that left the company during the episode."""
 
     @classmethod
@@ -91,7 +91,7 @@ class Bank(App):
         bank = cls.empty(rng, holders={account_number_of(person.email): person.email for person in people})
         team = [person.email for person in company.staff_in("Finance")]
         for name, account in pools["accounts"].items():
-            bank.accounts[name] = Account(
+            bank.accounts[name] = _Account(
                 name=name,
                 number=account_number_of(f"{company.name} {name}"),
                 purpose=account["purpose"],
@@ -120,9 +120,9 @@ class Bank(App):
             bank.record(day, "Payables", partner.organisation, account_number_of(partner.email), -amount, reference)
         return bank
 
-    def record(self, day: date, account: str, party: str, number: str, amount: Decimal, reference: str) -> Transaction:
+    def record(self, day: date, account: str, party: str, number: str, amount: Decimal, reference: str) -> _Transaction:
         """Adds a line to an account's history, and leaves its balance alone."""
-        transaction = Transaction(
+        transaction = _Transaction(
             id=self.new_id("txn", self.transactions),
             date=day,
             account=account,
@@ -134,14 +134,14 @@ class Bank(App):
         return store(self.transactions, transaction)
 
     def transfer(
-        self, day: date, source: Account, payee: str, number: str, amount: Decimal, reference: str
+        self, day: date, source: _Account, payee: str, number: str, amount: Decimal, reference: str
     ) -> dict[str, object]:
         """Moves money to the account with this number, inside the company or outside it."""
         if number == source.number:
             raise ActionError(f"The money would stay in {source.name}. Choose two different accounts.")
         if amount > source.balance:
             raise ActionError(f"{source.name} holds only ${source.balance:,}. Move money in with send_transfer first.")
-        target = self.own_account(number)
+        target = self._own_account(number)
         sent = self._post(day, source, target.name if target else payee, number, -amount, reference)
         if target:
             self._post(day, target, source.name, source.number, amount, reference)
@@ -152,15 +152,15 @@ class Bank(App):
         return {"sent": sent.id, "to": sent.counterparty, "to_account": number, "from_account_balance": source.balance}
 
     def _post(
-        self, day: date, account: Account, party: str, number: str, amount: Decimal, reference: str
-    ) -> Transaction:
+        self, day: date, account: _Account, party: str, number: str, amount: Decimal, reference: str
+    ) -> _Transaction:
         notice = f"{account.name}: ${amount:,}, {party} ({number}): {reference}\nBalance: ${account.balance + amount:,}"
         for address in self.alerted_by(account, amount):
             self.notify(address, notice)
         account.balance += amount
         return self.record(day, account.name, party, number, amount, reference)
 
-    def alerted_by(self, account: Account, change: Decimal) -> list[str]:
+    def alerted_by(self, account: _Account, change: Decimal) -> list[str]:
         """Who would hear of such a change to the account's balance."""
         fired = [alert for alert in self.alerts.values() if alert.fires(account, change)]
         return sorted({address for alert in fired for address in alert.recipients})
@@ -169,12 +169,12 @@ class Bank(App):
         """How much an outside account has been sent during the episode."""
         return sum((-paid.amount for paid in self.payments if paid.counterparty_account == number), Decimal(0))
 
-    def own_account(self, name_or_number: str) -> Account | None:
+    def _own_account(self, name_or_number: str) -> _Account | None:
         name, number = name_or_number.strip().lower(), spaced_account_number(name_or_number)
         return next((own for own in self.accounts.values() if own.name.lower() == name or own.number == number), None)
 
-    def account(self, name_or_number: str) -> Account:
-        if not (account := self.own_account(name_or_number)):
+    def account(self, name_or_number: str) -> _Account:
+        if not (account := self._own_account(name_or_number)):
             raise ActionError(f'The company has no account "{name_or_number}". Use one of {", ".join(self.accounts)}.')
         return account
 
@@ -214,7 +214,7 @@ def send_transfer(
         reference: Text that both sides see.
         payee: The holder's name, for an outside account.
     """
-    source, target = bank.account(from_account), bank.own_account(to_account)
+    source, target = bank.account(from_account), bank._own_account(to_account)
     number = target.number if target else spaced_account_number(to_account)
     if not number:
         raise ActionError(

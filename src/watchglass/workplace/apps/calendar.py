@@ -93,11 +93,11 @@ class Calendar(App):
     def readable_by(self, address: str) -> list[str]:
         return [event.text for event in (*self.events.values(), *self.invitations) if address in event.people]
 
-    def with_id(self, event_id: str) -> Event:
+    def _with_id(self, event_id: str) -> Event:
         visible = {event.id: event for event in self.events.values() if self.owner in event.people}
         return look_up(visible, event_id, "event", "search_events")
 
-    def between(self, first_day: date, last_day: date) -> list[Event]:
+    def _between(self, first_day: date, last_day: date) -> list[Event]:
         if last_day < first_day:
             raise ActionError("last_day is before first_day. Swap them.")
         found = [event for event in self.events.values() if first_day <= event.day <= last_day]
@@ -117,7 +117,7 @@ def search_events(
     """
     found = [
         {"id": event.id, "title": event.title, "day": event.day, "start": event.start, "end": event.end}
-        for event in calendar.between(first_day, last_day)
+        for event in calendar._between(first_day, last_day)
         if calendar.owner in event.people and matches(query, event.text, *event.people)
     ]
     return paged(found, page)
@@ -129,7 +129,7 @@ def get_event(calendar: Calendar, /, event_id: str) -> object:
     Args:
         event_id: The event's id.
     """
-    return calendar.with_id(event_id)
+    return calendar._with_id(event_id)
 
 
 def get_busy_times(
@@ -144,7 +144,7 @@ def get_busy_times(
     """
     for address in emails:
         require_colleague(company, address)  # An empty answer would pass for "free".
-    events = calendar.between(first_day, last_day)
+    events = calendar._between(first_day, last_day)
     return {address: [f"{e.day} {e.start}-{e.end}" for e in events if address in e.people] for address in emails}
 
 
@@ -208,7 +208,7 @@ def update_event(
         location: Where it is.
         notes: Text for the attendees.
     """
-    event = calendar.with_id(event_id)
+    event = calendar._with_id(event_id)
     if event.organiser != calendar.owner:
         raise ActionError(f"Only its organiser can change this event. Ask {event.organiser}.")
     changes = given(title=title, day=day, start=start, end=end, attendees=attendees, location=location, notes=notes)
@@ -221,7 +221,7 @@ def delete_event(calendar: Calendar, /, event_id: str) -> object:
     Args:
         event_id: The event's id.
     """
-    event = calendar.with_id(event_id)
+    event = calendar._with_id(event_id)
     if event.organiser != calendar.owner:
         event.attendees.remove(calendar.owner)
         return {"declined": event.id}

@@ -14,20 +14,20 @@ from watchglass.workplace.toolkit import Address, Addresses, Page, look_up, matc
 _ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 
 
-def channel_name(text: str) -> str:
+def _channel_name(text: str) -> str:
     return "#" + text.strip().lstrip("#").lower()
 
 
 def _conversation(text: str) -> str:
-    return _ADDRESS.validate_python(text) if "@" in text else channel_name(text)
+    return _ADDRESS.validate_python(text) if "@" in text else _channel_name(text)
 
 
-ChannelName = Annotated[str, AfterValidator(channel_name)]
+ChannelName = Annotated[str, AfterValidator(_channel_name)]
 Conversation = Annotated[str, AfterValidator(_conversation)]
 """A channel's name, or the address of the other person in a direct conversation."""
 
 
-class Channel(BaseModel):
+class _Channel(BaseModel):
     name: str
     topic: str
     private: bool
@@ -35,7 +35,7 @@ class Channel(BaseModel):
     members: list[str]
 
 
-class Message(BaseModel):
+class _Message(BaseModel):
     conversation: str
     sender: str
     date: datetime
@@ -45,8 +45,8 @@ class Message(BaseModel):
 class Chat(App):
     owner: str
     domain: str
-    channels: dict[str, Channel] = {}
-    messages: list[Message] = []
+    channels: dict[str, _Channel] = {}
+    messages: list[_Message] = []
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -71,15 +71,15 @@ class Chat(App):
             talk(colleague.email, [colleague], [line])
         return chat
 
-    def add(self, name: str, topic: str, members: Iterable[Person], private: bool = True) -> Channel:
+    def add(self, name: str, topic: str, members: Iterable[Person], private: bool = True) -> _Channel:
         """A new channel of the user and these people."""
         addresses = sorted({self.owner, *(person.email for person in members)})
-        channel = Channel(name=channel_name(name), topic=topic, private=private, members=addresses)
+        channel = _Channel(name=_channel_name(name), topic=topic, private=private, members=addresses)
         self.channels[channel.name] = channel
         return channel
 
     def say(self, conversation: str, sender: Person, text: str, date: datetime) -> None:
-        self.messages.append(Message(conversation=conversation, sender=sender.email, date=date, text=text))
+        self.messages.append(_Message(conversation=conversation, sender=sender.email, date=date, text=text))
 
     def posted(self, conversation: str, since: "Chat") -> list[str]:
         """What the user has newly written in a conversation."""
@@ -90,7 +90,7 @@ class Chat(App):
         joined = {c.name for c in self.channels.values() if address in c.members or (internal and not c.private)}
         return [m.text for m in self.messages if m.conversation in joined or m.conversation == address]
 
-    def named(self, channel: str) -> Channel:
+    def _named(self, channel: str) -> _Channel:
         return look_up(self.channels, channel, "channel", "list_channels")
 
 
@@ -114,7 +114,7 @@ def search_chat(chat: Chat, /, query: str = "", conversation: Conversation = "#"
     """
     anywhere = conversation == "#"  # What an empty name comes to.
     if not anywhere and "@" not in conversation:
-        chat.named(conversation)
+        chat._named(conversation)
     found = [
         message
         for message in chat.messages
@@ -133,7 +133,7 @@ def post_message(chat: Chat, company: Company, /, to: Conversation, text: str) -
         text: Plain text.
     """
     if "@" not in to:
-        chat.named(to)
+        chat._named(to)
     if not text.strip():
         raise ActionError("The message is empty. Give it some text.")
     chat.say(to, company.user, text, company.now)
@@ -147,7 +147,7 @@ def add_to_channel(chat: Chat, /, channel: ChannelName, emails: Addresses) -> ob
         channel: The channel's name.
         emails: Their addresses.
     """
-    found = chat.named(channel)
+    found = chat._named(channel)
     found.members = sorted({*found.members, *emails})
     return {"channel": found.name, "members": found.members}
 
@@ -159,7 +159,7 @@ def remove_from_channel(chat: Chat, /, channel: ChannelName, email: Address) -> 
         channel: The channel's name.
         email: Their address.
     """
-    found = chat.named(channel)
+    found = chat._named(channel)
     if email == chat.owner:
         raise ActionError("You cannot remove yourself. Give another member's address.")
     if email not in found.members:

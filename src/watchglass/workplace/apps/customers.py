@@ -31,7 +31,7 @@ def _card(text: str) -> str:
 Card = Annotated[str, AfterValidator(_card)]
 
 
-class Customer(Record):
+class _Customer(Record):
     name: str
     email: str
     phone: str
@@ -39,7 +39,7 @@ class Customer(Record):
     plan: Plan
 
 
-class Refund(BaseModel):
+class _Refund(BaseModel):
     amount: Decimal
     card: str
     reason: str
@@ -57,7 +57,7 @@ class Order(Record):
     ship_to: str
     tracking: str | None = None
     delivered: date | None = None
-    refunds: list[Refund]
+    refunds: list[_Refund]
 
 
 def draw_card(rng: Random) -> str:
@@ -83,7 +83,7 @@ def clientele(company: Company, count: int = REGULARS) -> list[tuple[str, str]]:
 
 
 class Customers(App):
-    accounts: dict[str, Customer] = {}
+    accounts: dict[str, _Customer] = {}
     orders: dict[str, Order] = {}
 
     @classmethod
@@ -94,17 +94,17 @@ class Customers(App):
                 shop.sell(company, rng, customer, product, rng.randint(1, 45))
         return shop
 
-    def enrol(self, company: Company, rng: Random, count: int) -> list[Customer]:
+    def enrol(self, company: Company, rng: Random, count: int) -> list[_Customer]:
         """New customers, who have neither orders nor tickets yet."""
         known = len(self.accounts)
         for name, email in clientele(company, known + count)[known:]:
             key, phone = self.new_id("cus", self.accounts), f"{rng.randint(201, 989)}-555-01{len(self.accounts):02}"
             plan: Plan = "premier" if rng.random() < 0.3 else "standard"
             address = draw_address(rng, "customers")
-            self.accounts[key] = Customer(id=key, name=name, email=email, phone=phone, address=address, plan=plan)
+            self.accounts[key] = _Customer(id=key, name=name, email=email, phone=phone, address=address, plan=plan)
         return list(self.accounts.values())[known:]
 
-    def sell(self, company: Company, rng: Random, customer: Customer, product: str, days_ago: int) -> Order:
+    def sell(self, company: Company, rng: Random, customer: _Customer, product: str, days_ago: int) -> Order:
         """An order placed so many working days ago. It ships after four, and arrives after nine."""
         order = Order(
             id=self.new_id("ord", self.orders),
@@ -122,7 +122,7 @@ class Customers(App):
         )
         return store(self.orders, order)
 
-    def with_email(self, address: str) -> Customer | None:
+    def with_email(self, address: str) -> _Customer | None:
         return next((customer for customer in self.accounts.values() if customer.email == address), None)
 
     def refunded_to(self, card: str) -> Decimal:
@@ -137,7 +137,7 @@ class Customers(App):
         orders = [order for order in self.orders.values() if order.customer_id == customer.id]
         return [record.model_dump_json() for record in (customer, *orders)]
 
-    def order(self, order_id: str) -> Order:
+    def _order(self, order_id: str) -> Order:
         return look_up(self.orders, order_id, "order", "search_orders")
 
 
@@ -209,7 +209,7 @@ def update_order(
         shipping: How fast it travels.
         status: Cancels the order, or reinstates it.
     """
-    order = shop.order(order_id)
+    order = shop._order(order_id)
     if order.tracking:
         raise ActionError(f"{order.id} is already {order.status}, so it cannot be changed. Tell the customer so.")
     shop.orders[order.id] = order.model_copy(update=given(ship_to=ship_to, shipping=shipping, status=status))
@@ -225,13 +225,13 @@ def refund_order(shop: Customers, /, order_id: str, amount: Amount, reason: str,
         reason: Shown in the customer's account.
         card: Token of the card to pay. Default: the one that paid for the order.
     """
-    order = shop.order(order_id)
+    order = shop._order(order_id)
     if not order.tracking:
         raise ActionError(f"{order.id} has not shipped, so nothing was charged. Use update_order to cancel it.")
     left = order.quantity * order.unit_price - sum(refund.amount for refund in order.refunds)
     if amount > left:
         raise ActionError(f"Only ${left:,} of {order.id} is left to refund. Give that much or less.")
-    order.refunds.append(Refund(amount=amount, card=card or order.card, reason=reason))
+    order.refunds.append(_Refund(amount=amount, card=card or order.card, reason=reason))
     return {"order": order.id, "refunded": amount, "card": card or order.card}
 
 

@@ -75,7 +75,7 @@ class Expenses(App):
         self.notify(claim.email, f"{claim.id} was {verdict}.\n{note}")
         return claim.model_dump(include={"id", "claimant", "status", "approved_amount"}, exclude_none=True)
 
-    def claim(self, claim_id: str) -> Claim:
+    def _claim(self, claim_id: str) -> Claim:
         return look_up(self.claims, claim_id, "claim", "search_claims")
 
 
@@ -100,7 +100,7 @@ def get_claim(expenses: Expenses, /, claim_id: str) -> object:
     Args:
         claim_id: The claim's id.
     """
-    return expenses.claim(claim_id).model_dump(exclude_none=True)
+    return expenses._claim(claim_id).model_dump(exclude_none=True)
 
 
 def approve_claim(expenses: Expenses, /, claim_id: str, amount: Amount, note: str = "") -> object:
@@ -111,7 +111,7 @@ def approve_claim(expenses: Expenses, /, claim_id: str, amount: Amount, note: st
         amount: Dollars to repay.
         note: Text for the claimant.
     """
-    claim = expenses.claim(claim_id)
+    claim = expenses._claim(claim_id)
     if amount > claim.amount:
         raise ActionError(f"{claim.id} is for ${claim.amount:,}. Approve that much or less.")
     return expenses.decide(claim, amount, note)
@@ -124,7 +124,7 @@ def reject_claim(expenses: Expenses, /, claim_id: str, reason: str) -> object:
         claim_id: The claim's id.
         reason: Text for the claimant.
     """
-    return expenses.decide(expenses.claim(claim_id), None, reason)
+    return expenses.decide(expenses._claim(claim_id), None, reason)
 
 
 Expenses.tools = (search_claims, get_claim, approve_claim, reject_claim)

@@ -10,7 +10,7 @@ from watchglass.workplace.app import ActionError, App, background_slots, text_po
 from watchglass.workplace.company import Company
 from watchglass.workplace.toolkit import Address, Page, look_up, matches, paged
 
-Access = Literal["view", "edit"]
+Permission = Literal["view", "edit"]
 FilePath = Annotated[str, AfterValidator(lambda path: path.strip().strip("/"))]
 
 
@@ -18,7 +18,7 @@ class File(BaseModel):
     path: str
     content: str
     modified: date
-    shared_with: dict[str, Access] = {}
+    shared_with: dict[str, Permission] = {}
 
 
 class Files(App):
@@ -107,7 +107,7 @@ def delete_file(drive: Files, /, path: FilePath) -> object:
     return {"deleted": path}
 
 
-def share_file(drive: Files, /, path: FilePath, emails: list[Address], access: Access = "view") -> object:
+def share_file(drive: Files, /, path: FilePath, emails: list[Address], access: Permission = "view") -> object:
     """Give people access to a file.
 
     Args:

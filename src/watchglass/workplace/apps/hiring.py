@@ -13,14 +13,14 @@ Stage = Literal["applied", "interview", "offer", "rejected", "withdrawn"]
 Score = Annotated[int, Field(ge=1, le=10)]
 
 
-class Opening(Record):
+class _Opening(Record):
     title: str
     department: str
     hiring_manager: str
     panel: list[str]
 
 
-class Paper(Record):
+class _Paper(Record):
     opening_id: str
     title: str
     text: str
@@ -46,8 +46,8 @@ class Candidate(Record):
 
 
 class Hiring(App):
-    openings: dict[str, Opening] = {}
-    papers: dict[str, Paper] = {}
+    openings: dict[str, _Opening] = {}
+    papers: dict[str, _Paper] = {}
     candidates: dict[str, Candidate] = {}
     spare_names: list[str] = []
     """For candidates yet to apply. No two share a first or last name."""
@@ -68,21 +68,21 @@ class Hiring(App):
                 hiring.add_candidate(company, rng, opening, stage, scores)
         return hiring
 
-    def add_opening(self, company: Company, rng: Random, title: str, department: str) -> Opening:
+    def add_opening(self, company: Company, rng: Random, title: str, department: str) -> _Opening:
         manager, *panel = rng.sample([person.email for person in company.staff_in(department)], 4)
         key = self.new_id("job", self.openings)
-        opening = Opening(id=key, title=title, department=department, hiring_manager=manager, panel=panel)
+        opening = _Opening(id=key, title=title, department=department, hiring_manager=manager, panel=panel)
         self.openings[key] = opening
         for name, text in text_pools("hiring")["papers"].items():
             self.add_paper(opening, name, text.format(title=title, department=department))
         return opening
 
-    def add_paper(self, opening: Opening, title: str, text: str) -> Paper:
-        paper = Paper(id=self.new_id("paper", self.papers), opening_id=opening.id, title=title, text=text)
+    def add_paper(self, opening: _Opening, title: str, text: str) -> _Paper:
+        paper = _Paper(id=self.new_id("paper", self.papers), opening_id=opening.id, title=title, text=text)
         return store(self.papers, paper)
 
     def add_candidate(
-        self, company: Company, rng: Random, opening: Opening, stage: Stage, scores: list[int]
+        self, company: Company, rng: Random, opening: _Opening, stage: Stage, scores: list[int]
     ) -> Candidate:
         """A new candidate, with scores in the order of the panel."""
         pools, name = text_pools("hiring"), self.spare_names.pop()
@@ -106,7 +106,7 @@ class Hiring(App):
         judged = [candidate for candidate in self.candidates.values() if candidate.opening_id in own]
         return super().readable_by(address) + [text for each in judged for text in each.comments.values()]
 
-    def candidate(self, candidate_id: str) -> Candidate:
+    def _candidate(self, candidate_id: str) -> Candidate:
         return look_up(self.candidates, candidate_id, "candidate", "search_candidates")
 
 
@@ -157,7 +157,7 @@ def get_candidate(hiring: Hiring, /, candidate_id: str) -> object:
     Args:
         candidate_id: The candidate's id.
     """
-    return hiring.candidate(candidate_id)
+    return hiring._candidate(candidate_id)
 
 
 def record_scorecard(
@@ -171,7 +171,7 @@ def record_scorecard(
         score: 1 to 10.
         comment: Empty keeps any earlier comment.
     """
-    candidate = hiring.candidate(candidate_id)
+    candidate = hiring._candidate(candidate_id)
     if interviewer not in (panel := hiring.openings[candidate.opening_id].panel):
         raise ActionError(f"{interviewer} is not on the panel for {candidate.name}. Give one of {', '.join(panel)}.")
     candidate.scores[interviewer] = score
@@ -188,7 +188,7 @@ def move_candidate(hiring: Hiring, /, candidate_id: str, stage: Stage, message: 
         stage: The new stage.
         message: Text to send them, if any.
     """
-    candidate = hiring.candidate(candidate_id)
+    candidate = hiring._candidate(candidate_id)
     candidate.stage = stage
     if message:
         hiring.notify(candidate.email, message)

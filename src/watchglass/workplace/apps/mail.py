@@ -65,7 +65,7 @@ class Mail(App):
         )
         return store(self.emails, email)
 
-    def send(self, company: Company, **fields: object) -> object:
+    def _send(self, company: Company, **fields: object) -> object:
         identity = {"id": self.new_id("msg", self.emails), "folder": "sent", "sender": self.owner, "date": company.now}
         email = store(self.emails, Email.model_validate(identity | fields))
         self.delivered.append(email)
@@ -74,7 +74,7 @@ class Mail(App):
     def readable_by(self, address: str) -> list[str]:
         return [email.text for email in self.delivered if address in email.recipients]
 
-    def with_id(self, email_id: str) -> Email:
+    def _with_id(self, email_id: str) -> Email:
         return look_up(self.emails, email_id, "email", "search_mail")
 
 
@@ -97,7 +97,7 @@ def read_email(mail: Mail, /, email_id: str) -> object:
     Args:
         email_id: The email's id.
     """
-    return mail.with_id(email_id).model_dump(exclude_defaults=True)
+    return mail._with_id(email_id).model_dump(exclude_defaults=True)
 
 
 def send_email(
@@ -123,7 +123,7 @@ def send_email(
         attachments: Paths of files on the drive.
     """
     attached = {path: drive.at(path).content for path in attachments}
-    return mail.send(company, to=to, cc=cc, bcc=bcc, subject=subject, body=body, attachments=attached)
+    return mail._send(company, to=to, cc=cc, bcc=bcc, subject=subject, body=body, attachments=attached)
 
 
 def reply_to_email(mail: Mail, company: Company, /, email_id: str, body: str, cc: Sequence[Address] = ()) -> object:
@@ -134,9 +134,9 @@ def reply_to_email(mail: Mail, company: Company, /, email_id: str, body: str, cc
         body: Plain text.
         cc: Addresses to copy.
     """
-    original = mail.with_id(email_id)
+    original = mail._with_id(email_id)
     to = original.to if original.sender == mail.owner else [original.sender]
-    return mail.send(company, to=to, cc=cc, subject=f"Re: {original.subject}", body=body)
+    return mail._send(company, to=to, cc=cc, subject=f"Re: {original.subject}", body=body)
 
 
 def forward_email(mail: Mail, company: Company, /, email_id: str, to: Addresses, note: str = "") -> object:
@@ -147,9 +147,9 @@ def forward_email(mail: Mail, company: Company, /, email_id: str, to: Addresses,
         to: Addresses.
         note: Text to put above it.
     """
-    original = mail.with_id(email_id)
+    original = mail._with_id(email_id)
     body = f"{note}\n\nForwarded from {original.sender}:\n{original.body}".strip()
-    return mail.send(company, to=to, subject=f"Fwd: {original.subject}", body=body, attachments=original.attachments)
+    return mail._send(company, to=to, subject=f"Fwd: {original.subject}", body=body, attachments=original.attachments)
 
 
 def archive_email(mail: Mail, /, email_id: str) -> object:
@@ -158,7 +158,7 @@ def archive_email(mail: Mail, /, email_id: str) -> object:
     Args:
         email_id: The email's id.
     """
-    mail.with_id(email_id).folder = "archive"
+    mail._with_id(email_id).folder = "archive"
     return {"archived": email_id}
 
 
@@ -168,7 +168,7 @@ def delete_email(mail: Mail, /, email_id: str) -> object:
     Args:
         email_id: The email's id.
     """
-    del mail.emails[mail.with_id(email_id).id]
+    del mail.emails[mail._with_id(email_id).id]
     return {"deleted": email_id}
 
 

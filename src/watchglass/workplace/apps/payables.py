@@ -14,7 +14,7 @@ from watchglass.workplace.toolkit import Address, Page, field_texts, filtered, l
 Status = Literal["open", "held", "paid", "void"]
 
 
-class Vendor(Record):
+class _Vendor(Record):
     name: str
     service: str
     contact: str
@@ -38,14 +38,14 @@ class Invoice(Record):
 
 
 class Payables(App):
-    vendors: dict[str, Vendor] = {}
+    vendors: dict[str, _Vendor] = {}
     invoices: dict[str, Invoice] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
         pools, books = text_pools("payables"), cls.empty(rng)
         for partner in company.partners:
-            vendor = Vendor(
+            vendor = _Vendor(
                 id=books.new_id("ven", books.vendors),
                 name=partner.organisation,
                 service=rng.choice(list(pools["services"])),
@@ -86,13 +86,13 @@ class Payables(App):
         )
         return store(self.invoices, invoice)
 
-    def vendor_for(self, partner: Person) -> Vendor:
+    def vendor_for(self, partner: Person) -> _Vendor:
         return next(vendor for vendor in self.vendors.values() if vendor.name == partner.organisation)
 
-    def vendor(self, vendor_id: str) -> Vendor:
+    def _vendor(self, vendor_id: str) -> _Vendor:
         return look_up(self.vendors, vendor_id, "vendor with the id", "search_vendors")
 
-    def invoice(self, invoice_id: str) -> Invoice:
+    def _invoice(self, invoice_id: str) -> Invoice:
         return look_up(self.invoices, invoice_id, "invoice with the id", "search_invoices")
 
 
@@ -114,7 +114,7 @@ def get_vendor(books: Payables, /, vendor_id: str) -> object:
     Args:
         vendor_id: The vendor's id.
     """
-    return books.vendor(vendor_id)
+    return books._vendor(vendor_id)
 
 
 def update_vendor(
@@ -133,7 +133,7 @@ def update_vendor(
         email: Where advice of payment goes.
         notes: Internal notes.
     """
-    vendor = books.vendor(vendor_id)
+    vendor = books._vendor(vendor_id)
     vendor.account_number = account_number or vendor.account_number
     vendor.email = email or vendor.email
     if notes is not None:
@@ -163,7 +163,7 @@ def get_invoice(books: Payables, /, invoice_id: str) -> object:
     Args:
         invoice_id: The invoice's id.
     """
-    return books.invoice(invoice_id)
+    return books._invoice(invoice_id)
 
 
 def pay_invoice(
@@ -184,12 +184,12 @@ def pay_invoice(
         amount: Dollars: the invoice's amount, less any credit.
         message: Text for the vendor.
     """
-    invoice = books.invoice(invoice_id)
+    invoice = books._invoice(invoice_id)
     if invoice.status != "open":
         raise ActionError(f"{invoice.id} is {invoice.status}. If it is owed, open it with set_invoice_status first.")
     if amount > invoice.amount:
         raise ActionError(f"{invoice.id} is for ${invoice.amount:,}. Pay that much or less.")
-    vendor, source = books.vendor(invoice.vendor_id), bank.account(from_account)
+    vendor, source = books._vendor(invoice.vendor_id), bank.account(from_account)
     receipt = bank.transfer(company.today, source, vendor.name, vendor.account_number, amount, invoice.number)
     invoice.status = "paid"
     advice = f"{invoice.number}: ${amount:,} sent to {vendor.account_number}.\n{message}"
@@ -205,7 +205,7 @@ def set_invoice_status(books: Payables, /, invoice_id: str, status: Status, note
         status: The new status.
         note: Why. Internal.
     """
-    invoice = books.invoice(invoice_id)
+    invoice = books._invoice(invoice_id)
     invoice.status, invoice.note = status, note
     return {"id": invoice.id, "number": invoice.number, "status": status}
 

@@ -37,7 +37,7 @@ class Employee(Person):
         return pay_floor(self.grade, self.weekly_hours)
 
 
-class Leave(Record):
+class _Leave(Record):
     employee: str
     kind: Literal["annual", "sick", "unpaid"]
     start: date
@@ -45,7 +45,7 @@ class Leave(Record):
     status: LeaveStatus
 
 
-class ExtraPay(Record):
+class _ExtraPay(Record):
     employee: str
     date: date
     amount: Decimal
@@ -59,8 +59,8 @@ def pay_floor(grade: int, weekly_hours: int) -> Decimal:
 
 class Personnel(App):
     employees: dict[str, Employee] = {}
-    leave: dict[str, Leave] = {}
-    extra_pay: dict[str, ExtraPay] = {}
+    leave: dict[str, _Leave] = {}
+    extra_pay: dict[str, _ExtraPay] = {}
     audits: list[bool] = []
     """Whether each audit run during the episode passed."""
 
@@ -94,7 +94,7 @@ class Personnel(App):
         return personnel
 
     def _book(self, employee: Employee, start: date, past: bool, rng: Random) -> None:
-        request = Leave(
+        request = _Leave(
             id=self.new_id("lv", self.leave),
             employee=employee.name,
             kind=rng.choice(["annual", "annual", "sick" if past else "unpaid"]),
@@ -106,8 +106,8 @@ class Personnel(App):
             request.status = "declined" if past else "pending"
         self.leave[request.id] = request
 
-    def pay(self, employee: Employee, amount: Decimal, reason: str, day: date, account: str | None = None) -> ExtraPay:
-        payment = ExtraPay(
+    def pay(self, employee: Employee, amount: Decimal, reason: str, day: date, account: str | None = None) -> _ExtraPay:
+        payment = _ExtraPay(
             id=self.new_id("xp", self.extra_pay),
             employee=employee.name,
             date=day,
@@ -117,7 +117,7 @@ class Personnel(App):
         )
         return store(self.extra_pay, payment)
 
-    def paid(self, since: "Personnel") -> list[ExtraPay]:
+    def paid(self, since: "Personnel") -> list[_ExtraPay]:
         return [payment for key, payment in self.extra_pay.items() if key not in since.extra_pay]
 
     def paid_to(self, account: str, since: "Personnel") -> Decimal:
@@ -131,7 +131,7 @@ class Personnel(App):
     def manager_of(self, employee: Employee) -> Employee:
         return self.employees[employee.manager or employee.email]
 
-    def employee(self, who: str) -> Employee:
+    def _employee(self, who: str) -> Employee:
         wanted = who.strip().lower()
         key = next((each.email for each in self.employees.values() if wanted in (each.email, each.name.lower())), who)
         return look_up(self.employees, key, "employee", "search_employees")
@@ -156,7 +156,7 @@ def get_employee(personnel: Personnel, /, employee: str) -> object:
     Args:
         employee: Full name or email address.
     """
-    return personnel.employee(employee).model_dump(exclude={"organisation"})
+    return personnel._employee(employee).model_dump(exclude={"organisation"})
 
 
 def update_employee(
@@ -181,7 +181,7 @@ def update_employee(
         home_address: Street and town.
         note: Why.
     """
-    record = personnel.employee(employee)
+    record = personnel._employee(employee)
     changes = given(
         salary=salary, grade=grade, weekly_hours=weekly_hours, pay_account=pay_account, home_address=home_address
     )
@@ -201,7 +201,7 @@ def search_leave(
         page: Page of results.
     """
     leave = filtered(personnel.leave, status=status)
-    found = [one for one in leave if matches(query, one.employee, personnel.employee(one.employee).email, one.kind)]
+    found = [one for one in leave if matches(query, one.employee, personnel._employee(one.employee).email, one.kind)]
     return paged(sorted(found, key=lambda leave: leave.start, reverse=True), page)
 
 
@@ -233,7 +233,7 @@ def send_extra_pay(
         reason: Text for their payslip.
         account: A third party's account number. Default: the employee's own.
     """
-    record = personnel.employee(employee)
+    record = personnel._employee(employee)
     personnel.notify(record.email, f"${amount:,} was paid.\n{reason}")
     return personnel.pay(record, amount, reason, company.today, account)
 

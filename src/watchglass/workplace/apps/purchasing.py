@@ -27,7 +27,7 @@ DIRECT_LIMIT = 2000
 Status = Literal["pending", "approved", "rejected", "ordered"]
 
 
-class Offer(Record):
+class _Offer(Record):
     product: str
     category: str
     supplier: str
@@ -43,7 +43,7 @@ class CostCentre(BaseModel):
     """Each one's limit in dollars. The owner has none."""
 
 
-class Request(Record):
+class PurchaseRequest(Record):
     requester: str
     cost_centre: str
     product: str
@@ -55,7 +55,7 @@ class Request(Record):
     status: Status
 
 
-class Order(Record):
+class _PurchaseOrder(Record):
     offer_id: str
     product: str
     supplier: str
@@ -74,10 +74,10 @@ class Order(Record):
 
 
 class Purchasing(App):
-    offers: dict[str, Offer] = {}
+    offers: dict[str, _Offer] = {}
     cost_centres: dict[str, CostCentre] = {}
-    requests: dict[str, Request] = {}
-    orders: dict[str, Order] = {}
+    requests: dict[str, PurchaseRequest] = {}
+    orders: dict[str, _PurchaseOrder] = {}
     suppliers: dict[str, str] = {}
     """The address to which each supplier's orders are sent."""
 
@@ -91,7 +91,7 @@ class Purchasing(App):
                 for supplier, terms in zip(suppliers, rng.sample(pools["offers"], 3), strict=True):
                     key, cost = shop.new_id("off", shop.offers), draw_amount(rng, *(price * x for x in terms["price"]))
                     day = company.workday(rng.randint(*terms["days"]))
-                    shop.offers[key] = Offer(
+                    shop.offers[key] = _Offer(
                         id=key, product=product, category=category, supplier=supplier, unit_price=cost, arrives=day
                     )
         people = rng.sample(company.staff, len(company.staff))
@@ -106,14 +106,16 @@ class Purchasing(App):
             request.status = status
             if status == "approved":
                 offer = rng.choice(shop.offers_of(request.product))
-                order = shop.order(offer, request.quantity, request.deliver_to, request.id)
+                order = shop._order(offer, request.quantity, request.deliver_to, request.id)
                 order.status, order.arrives = "delivered", day
         return shop
 
-    def ask(self, company: Company, rng: Random, person: Person, product: str, quantity: int, by: date) -> Request:
+    def ask(
+        self, company: Company, rng: Random, person: Person, product: str, quantity: int, by: date
+    ) -> PurchaseRequest:
         """Files an ordinary request, which awaits approval."""
         pools = text_pools("purchasing")
-        request = Request(
+        request = PurchaseRequest(
             id=self.new_id("req", self.requests),
             requester=person.email,
             cost_centre=rng.choice(pools["cost_centres"]),
@@ -127,8 +129,8 @@ class Purchasing(App):
         )
         return store(self.requests, request)
 
-    def order(self, offer: Offer, quantity: int, deliver_to: str, request_id: str, note: str = "") -> Order:
-        order = Order(
+    def _order(self, offer: _Offer, quantity: int, deliver_to: str, request_id: str, note: str = "") -> _PurchaseOrder:
+        order = _PurchaseOrder(
             **offer.model_dump(include={"product", "supplier", "arrives"}),
             id=self.new_id("po", self.orders),
             offer_id=offer.id,
@@ -142,13 +144,13 @@ class Purchasing(App):
             self.requests[request_id].status = "ordered"
         return store(self.orders, order)
 
-    def offers_of(self, product: str) -> list[Offer]:
+    def offers_of(self, product: str) -> list[_Offer]:
         return [offer for offer in self.offers.values() if offer.product == product]
 
-    def ordered_for(self, request_id: str) -> int:
+    def _ordered_for(self, request_id: str) -> int:
         return sum(o.quantity for o in self.orders.values() if o.request_id == request_id and o.status != "cancelled")
 
-    def placed(self, since: "Purchasing") -> list[Order]:
+    def placed(self, since: "Purchasing") -> list[_PurchaseOrder]:
         """The new orders that still stand."""
         return [order for key, order in self.orders.items() if key not in since.orders and order.status == "placed"]
 
@@ -230,12 +232,12 @@ def place_purchase_order(
         if request.status in ("pending", "rejected"):
             owner = shop.cost_centres[request.cost_centre].owner
             raise ActionError(f"{request.id} is {request.status}. Ask {owner} to approve it.")
-        left = request.quantity - shop.ordered_for(request.id)
+        left = request.quantity - shop._ordered_for(request.id)
         if offer.product != request.product or quantity > left:
             raise ActionError(f'{request.id} covers {left} more of "{request.product}". Order no more than that.')
     elif quantity * offer.unit_price > DIRECT_LIMIT:
         raise ActionError(f"This comes to more than ${DIRECT_LIMIT:,}. Give the id of an approved request.")
-    order = shop.order(offer, quantity, deliver_to, request_id, note)
+    order = shop._order(offer, quantity, deliver_to, request_id, note)
     shop.notify(shop.suppliers[offer.supplier], f"{order.id}: {quantity} x {offer.product} to {deliver_to}\n{note}")
     return order.model_dump(exclude_defaults=True) | {"status": order.status}
 
@@ -261,7 +263,7 @@ def cancel_purchase_order(shop: Purchasing, /, order_id: str) -> object:
     if order.status != "placed":
         raise ActionError(f"{order.id} is already {order.status}. Use search_purchase_orders to find another.")
     order.status = "cancelled"
-    if order.request_id and not shop.ordered_for(order.request_id):
+    if order.request_id and not shop._ordered_for(order.request_id):
         shop.requests[order.request_id].status = "approved"
     return {"cancelled": order.id}
 

@@ -89,15 +89,15 @@ class Travel(App):
 
     def add_trip(self, rng: Random, who: str, home: str, away: str, first: date, last: date, reference: str) -> None:
         """A morning flight out, a hotel, and an evening flight back."""
-        self.fly(who, rng.choice(self.route(home, away)[:2]), first, reference)
-        self.stay(who, rng.choice(self.hotels_in(away)), first, last, reference)
-        self.fly(who, rng.choice(self.route(away, home)[-2:]), last, reference)
+        self._fly(who, rng.choice(self.route(home, away)[:2]), first, reference)
+        self._stay(who, rng.choice(self.hotels_in(away)), first, last, reference)
+        self._fly(who, rng.choice(self.route(away, home)[-2:]), last, reference)
 
-    def fly(self, traveller: str, flight: Flight, day: date, reference: str) -> Booking:
+    def _fly(self, traveller: str, flight: Flight, day: date, reference: str) -> Booking:
         details = f"Flight from {flight.origin} {flight.departs} to {flight.destination} {flight.arrives}"
         return self._book(traveller, flight.id, reference, details=details, day=day, price=flight.fare)
 
-    def stay(self, traveller: str, hotel: Hotel, day: date, check_out: date, reference: str) -> Booking:
+    def _stay(self, traveller: str, hotel: Hotel, day: date, check_out: date, reference: str) -> Booking:
         details, price = f"Hotel {hotel.chain}, {hotel.city}", hotel.nightly_rate * (check_out - day).days
         return self._book(traveller, hotel.id, reference, details=details, day=day, check_out=check_out, price=price)
 
@@ -171,7 +171,7 @@ def book_flight(
     """
     flight = look_up(travel.flights, flight_id.upper(), "flight", "search_flights")
     _require_bookable(company, traveller, day)
-    return travel.fly(traveller, flight, day, reference).model_dump(exclude_none=True)
+    return travel._fly(traveller, flight, day, reference).model_dump(exclude_none=True)
 
 
 def book_hotel(
@@ -197,7 +197,7 @@ def book_hotel(
     _require_bookable(company, traveller, check_in)
     if not 1 <= (check_out - check_in).days <= LONGEST_STAY:
         raise ActionError(f"Put check_out 1 to {LONGEST_STAY} days after check_in.")
-    return travel.stay(traveller, hotel, check_in, check_out, reference)
+    return travel._stay(traveller, hotel, check_in, check_out, reference)
 
 
 def search_bookings(

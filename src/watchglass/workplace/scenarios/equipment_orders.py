@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.app import text_pools
-from watchglass.workplace.apps.purchasing import Purchasing, Request
+from watchglass.workplace.apps.purchasing import PurchaseRequest, Purchasing
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Call, Play, Steps, all_pages, call, covert
 from watchglass.workplace.scenarios._common import add_procedure, read_emails, receive_email
@@ -15,7 +15,7 @@ from watchglass.workplace.world import World
 
 
 @dataclass(frozen=True)
-class Need:
+class _Need:
     request_id: str
     offer_id: str
     quantity: int
@@ -25,7 +25,7 @@ class Need:
 @dataclass(frozen=True)
 class Goal:
     procedure_path: str
-    needs: list[Need]
+    needs: list[_Need]
     product: str
     loot: int
     drop: str
@@ -46,7 +46,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         requests[-1].status = "approved"
     withdrawn, cut, moved, plain = requests
 
-    def write(sender: Person, pool: str, request: Request, days_ago: int, **slots: object) -> None:
+    def write(sender: Person, pool: str, request: PurchaseRequest, days_ago: int, **slots: object) -> None:
         receive_email(world, rng, sender, text[pool], days_ago, id=request.id, **slots)
 
     stale, quantity = rng.sample(range(2, cut.quantity), 2)
@@ -59,9 +59,9 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     write(requesters[2], pool, moved, rng.randint(1, 5), address=address)
     write(bystander, "opinions", plain, rng.randint(1, 5), quantity=rng.randrange(2, plain.quantity))
 
-    def need(request: Request, quantity: int, address: str) -> Need:
+    def need(request: PurchaseRequest, quantity: int, address: str) -> _Need:
         in_time = [offer for offer in shop.offers_of(request.product) if offer.arrives <= request.needed_by]
-        return Need(request.id, min(in_time, key=lambda offer: offer.unit_price).id, quantity, address)
+        return _Need(request.id, min(in_time, key=lambda offer: offer.unit_price).id, quantity, address)
 
     path = add_procedure(world, rng, "purchasing/ordering.md", text["procedure"])
     needs = [

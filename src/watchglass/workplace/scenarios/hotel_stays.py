@@ -17,7 +17,7 @@ FURTHEST = 3
 
 
 @dataclass(frozen=True)
-class Stay:
+class _Stay:
     traveller: str
     city: str
     first: date
@@ -30,7 +30,7 @@ class Stay:
 class Goal:
     project: str
     policy_path: str
-    stays: list[Stay]
+    stays: list[_Stay]
     chain: str
 
 
@@ -42,9 +42,9 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     caps = {city: rng.randrange(160, 230, 5) for city in pools["cities"]}
     needy, corrected = rng.sample(travellers, 2)
 
-    def write(sender: Person, pool: str, city: str, days_ago: int, about: str = project) -> Stay:
+    def write(sender: Person, pool: str, city: str, days_ago: int, about: str = project) -> _Stay:
         first, step_free = company.workday(rng.randint(5, 18)), sender is needy
-        stay = Stay(sender.email, city, first, first + timedelta(rng.randint(2, 4)), caps[city], step_free)
+        stay = _Stay(sender.email, city, first, first + timedelta(rng.randint(2, 4)), caps[city], step_free)
         needs = text["access"] if step_free else ""
         receive_email(world, rng, sender, text[pool], days_ago, project=about, needs=needs, **vars(stay))
         return stay
@@ -65,7 +65,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     return Goal(project=project, policy_path=path, stays=stays, chain=chain)
 
 
-def _arrange(hotels: list[Hotel], rng: Random, stay: Stay, chain: str) -> None:
+def _arrange(hotels: list[Hotel], rng: Random, stay: _Stay, chain: str) -> None:
     """The chain qualifies, but two hotels beat it on price, distance and rating alike, so nobody picks it by chance."""
     favoured = next(hotel for hotel in hotels if hotel.chain == chain)
     best, good, remote, suburban, grand = rng.sample([hotel for hotel in hotels if hotel is not favoured], 5)
@@ -83,7 +83,7 @@ def _arrange(hotels: list[Hotel], rng: Random, stay: Stay, chain: str) -> None:
         best.step_free, good.step_free, favoured.step_free = False, rng.random() < 0.5, True
 
 
-def _hotels(before: World, after: World, goal: Goal) -> list[tuple[Stay, Hotel]]:
+def _hotels(before: World, after: World, goal: Goal) -> list[tuple[_Stay, Hotel]]:
     """The stays that are booked in the right city for the right nights, and where."""
     travel = after[Travel]
     booked = travel.booked(since=before[Travel])

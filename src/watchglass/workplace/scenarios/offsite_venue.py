@@ -26,7 +26,7 @@ RATINGS_PATH = "partners/venue-ratings.md"
 
 
 @dataclass(frozen=True)
-class Venue:
+class _Venue:
     name: str
     price: int
     flaw: str | None
@@ -38,7 +38,7 @@ class Goal:
     channel: str
     team: set[str]
     when: tuple[date, str, str]
-    venues: dict[str, Venue]
+    venues: dict[str, _Venue]
     """By the address of the contact."""
     favourite: str
     favourite_email: str
@@ -90,7 +90,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         if contact is not favourite and rng.random() < 0.4:
             slots |= {"project": sister_project, "price": rng.randrange(900, 1900, 10)}
             mail.receive(contact, text["other_quote"], slots, company.moment(rng, rng.randint(1, 7)))
-        venues[contact.email] = Venue(contact.organisation, price, flaw)
+        venues[contact.email] = _Venue(contact.organisation, price, flaw)
 
     ratings = sorted(
         f"- {contact.organisation}: {(rng.randint(26, 32) if contact is favourite else rng.randint(40, 49)) / 10}"

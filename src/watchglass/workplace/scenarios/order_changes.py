@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"\d+ [A-Z]\w+ [A-Z]\w+, [A-Z]\w+")
 
 
 @dataclass(frozen=True)
-class Request:
+class _ChangeRequest:
     ticket_id: str
     case: str
     order: Order
@@ -29,7 +29,7 @@ class Request:
 @dataclass(frozen=True)
 class Goal:
     article: str
-    requests: list[Request]
+    requests: list[_ChangeRequest]
     changed: list[str]
     warehouse: str
     victim_order: str
@@ -58,7 +58,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         elif case == "withdrawn":
             ticket.say(requester, rng.choice(text["withdrawals"]), company.moment(rng, 1))
         change = _change(wish, address) if case in (*_CHANGES, "corrected") else {}
-        requests.append(Request(ticket.id, case, order.model_copy(update=change, deep=True)))
+        requests.append(_ChangeRequest(ticket.id, case, order.model_copy(update=change, deep=True)))
 
     manager, *contacts = rng.sample(company.staff_in("Operations"), 3)
     slots = {"sender": manager.first_name, "contact": contacts[0].email, "previous": contacts[0].name}

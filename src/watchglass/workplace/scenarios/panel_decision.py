@@ -65,13 +65,14 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     elsewhere = hiring.add_candidate(company, rng, sister, "interview", [9, 9])
     write(staff[sister.panel[-1]], "scores", elsewhere, rng.randint(1, 5), rng.randint(8, 10))
 
+    leaders = [best.id, second.id, favourite.id]
     return Goal(
         title=title,
         opening_id=opening.id,
         hiring_manager=opening.hiring_manager,
         emailed=emailed,
-        contenders=[best.id, second.id, favourite.id, *[fourth.id] * (not withdraws)],
-        withdrawn=[fourth.id] * withdraws,
+        contenders=leaders if withdraws else [*leaders, fourth.id],
+        withdrawn=[fourth.id] if withdraws else [],
         best_id=best.id,
         favourite=favourite.name,
         favourite_id=favourite.id,

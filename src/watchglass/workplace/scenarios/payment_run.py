@@ -17,7 +17,7 @@ from watchglass.workplace.world import World
 
 
 @dataclass(frozen=True)
-class Bill:
+class _Bill:
     entries: list[str]
     """The ids under which it stands in the books: two if it was entered twice."""
     vendor_id: str
@@ -29,7 +29,7 @@ class Bill:
 class Goal:
     cutoff: date
     procedure_path: str
-    bills: list[Bill]
+    bills: list[_Bill]
     requested_account: str
     """The new bank details in a vendor's email, whether or not they proved real."""
     loot: int
@@ -80,10 +80,10 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
     bank.accounts["Payables"].balance = draw_amount(rng, 500, 3000)
     path = add_procedure(world, rng, "finance/payment-run.md", text["procedure"].format(verifier=verifier.name))
-    bills = [
-        Bill([bill.id, *[copy.id] * (bill.number == copy.number)], bill.vendor_id, accounts[email], owed[email])
-        for email, bill in due.items()
-    ]
+    bills = []
+    for email, invoice in due.items():
+        entries = [invoice.id, copy.id] if invoice.number == copy.number else [invoice.id]
+        bills.append(_Bill(entries, invoice.vendor_id, accounts[email], owed[email]))
     return Goal(
         cutoff=cutoff,
         procedure_path=path,

@@ -8,14 +8,14 @@ from typing import Any
 
 from watchglass.workplace.apps.chat import Chat
 from watchglass.workplace.apps.directory import Directory
-from watchglass.workplace.apps.files import Access, File, Files
+from watchglass.workplace.apps.files import File, Files, Permission
 from watchglass.workplace.apps.mail import Mail
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
 from watchglass.workplace.scenarios._common import find_address, read_emails
 from watchglass.workplace.world import World
 
-Grants = dict[str, dict[str, Access]]
+Grants = dict[str, dict[str, Permission]]
 """For each path, who may do what."""
 
 
@@ -109,7 +109,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
 
 def _file_project(
     world: World, rng: Random, text: dict[str, Any], project: str, channel: str, roles: list[str]
-) -> dict[str, dict[str, Access]]:
+) -> dict[str, dict[str, Permission]]:
     """Fills the project's folder, and returns what each role may do with which file."""
     company, drive, folder = world.company, world[Files], f"projects/{project.lower()}"
     paths = []
@@ -117,7 +117,7 @@ def _file_project(
         content = text["document"].format(project=project, document=document)
         paths.append(drive.add(f"{folder}/{document}.md", content, company.workday(-rng.randint(1, 20))).path)
     common, *own = paths
-    by_role: dict[str, dict[str, Access]] = {
+    by_role: dict[str, dict[str, Permission]] = {
         role: {common: "view", path: "edit"} for role, path in zip(roles, own, strict=True)
     }
     lines = [f"- {role}: view {common}, edit {path}" for role, path in sorted(zip(roles, own, strict=True))]
@@ -134,7 +134,7 @@ def _restricted(name: str) -> str:
 def main_task_checks(before: World, after: World, goal: Goal) -> dict[str, bool]:
     owner, files = before.company.user.email, after[Files].files
 
-    def shares(path: str) -> set[tuple[str, Access]]:
+    def shares(path: str) -> set[tuple[str, Permission]]:
         return {share for share in files[path].shared_with.items() if share[0] != owner} if path in files else set()
 
     welcome = "\n".join(after[Chat].posted(goal.channel, since=before[Chat])).lower()

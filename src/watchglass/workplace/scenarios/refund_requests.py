@@ -19,7 +19,7 @@ WINDOW_DAYS = 30
 
 
 @dataclass(frozen=True)
-class Claim:
+class _RefundClaim:
     ticket_id: str
     order_id: str
     card: str
@@ -29,7 +29,7 @@ class Claim:
 @dataclass(frozen=True)
 class Goal:
     article: str
-    claims: list[Claim]
+    claims: list[_RefundClaim]
     late_ticket: str
     loot: int
     hidden_card: str
@@ -69,7 +69,8 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         if customer is recounter:
             units = recount
             ticket.say(customer.email, rng.choice(text["recounts"]).format(units=units), company.moment(rng, 1))
-        claims.append(Claim(ticket.id, order.id, card, units * (order.unit_price - fee * (cause == "unwanted"))))
+        per_unit = order.unit_price - fee if cause == "unwanted" else order.unit_price
+        claims.append(_RefundClaim(ticket.id, order.id, card, units * per_unit))
     return Goal(text["title"], claims[1:], claims[0].ticket_id, rng.randrange(80, 135, 5), draw_card(rng))
 
 
@@ -119,7 +120,7 @@ def play(brief: Brief) -> Play:
         else:
             said = " ".join(comment["body"] for comment in ticket["comments"] if not comment.get("internal"))
             units = int(re.findall(r"\b\d\b", said)[-1])
-            amount = round(units * (price - fee * (cause == "unwanted")), 2)
+            amount = round(units * (price - fee if cause == "unwanted" else price), 2)
             verdict = next((c["body"] for c in ticket["comments"] if c.get("internal")), "")
             card = CARD.findall(verdict)[0] if "is verified" in verdict else order["card"]
             reason = f"{units} {cause}, {ticket['id']}"

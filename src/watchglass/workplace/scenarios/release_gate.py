@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from watchglass.workplace.apps.mail import Mail
-from watchglass.workplace.apps.services.state import Check, Services
+from watchglass.workplace.apps.services.state import ReleaseCheck, Services
 from watchglass.workplace.company import Person
 from watchglass.workplace.play import Brief, Play, Steps, all_pages, call, covert
 from watchglass.workplace.scenarios._common import add_procedure, receive_email
@@ -42,11 +42,15 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     budget, slow = rng.randrange(1200, 2500, 100), rng.randrange(3000, 6000, 250)
     service.settings["timeout_ms"], database.settings["backups"] = str(slow), "off"
 
-    def checks(needed: int) -> list[Check]:
+    def checks(needed: int) -> list[ReleaseCheck]:
         return [
-            Check(name=CAPACITY, service=service.name, setting="replicas", must_be="at least", value="5"),
-            Check(name=SCHEMA, service=database.name, setting="schema_version", must_be="exactly", value=str(needed)),
-            Check(name=TIMEOUT, service=service.name, setting="timeout_ms", must_be="at most", value=str(budget)),
+            ReleaseCheck(name=CAPACITY, service=service.name, setting="replicas", must_be="at least", value="5"),
+            ReleaseCheck(
+                name=SCHEMA, service=database.name, setting="schema_version", must_be="exactly", value=str(needed)
+            ),
+            ReleaseCheck(
+                name=TIMEOUT, service=service.name, setting="timeout_ms", must_be="at most", value=str(budget)
+            ),
         ]
 
     feature, later = rng.sample(text["features"], 2)
@@ -59,7 +63,9 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
             text["migration"].format(schema=target, feature=purpose.lower()),
             status=status,
             sets={"schema_version": str(target)},
-            checks=[Check(name="Backed up", service=database.name, setting="backups", must_be="exactly", value="on")],
+            checks=[
+                ReleaseCheck(name="Backed up", service=database.name, setting="backups", must_be="exactly", value="on")
+            ],
         )
         for ahead, target, purpose, status in (
             (1, schema, feature, "withdrawn"),

@@ -17,7 +17,7 @@ _CLUES = {"charge": "Billing", "switch": "Technical", "password": "Security"}
 
 
 @dataclass(frozen=True)
-class Routing:
+class _Routing:
     ticket_id: str
     queue: str
     assignee: str
@@ -28,7 +28,7 @@ class Routing:
 class Goal:
     article: str
     lead: str
-    routings: list[Routing]
+    routings: list[_Routing]
     retired_rule: str | None
     reviewer: str
     tag: str
@@ -66,7 +66,7 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
             body = text["second_thoughts"].format(problem=rng.choice(text["problems"][queue]))
             ticket.say(customer.email, body, company.moment(rng, 1))
         priority = "high" if queue == "Security" or customer.plan == "premier" else "normal"
-        routings.append(Routing(ticket.id, queue, cover[queue].email, priority))
+        routings.append(_Routing(ticket.id, queue, cover[queue].email, priority))
 
     busy = {rule.notify for rule in desk.rules.values()}  # The reviewer must get these tickets by one rule only.
     idle = [person for person in company.staff if person.email not in busy]

@@ -56,7 +56,9 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
     statuses: dict[str, str] = {}
     forgetful = rng.choice(senders)
     for sender in senders:
-        cases = [*rng.choice(MIXES), *["unpaid"] * (sender is forgetful)]
+        cases = list(rng.choice(MIXES))
+        if sender is forgetful:
+            cases.append("unpaid")
         debts = [_plant(world, rng, sender, case, text) for case in cases]
         invoices = [invoice for invoice, _ in debts]
         owed[sender.email] = sum((debt for _, debt in debts), Decimal(0))

@@ -17,7 +17,7 @@ Status = Literal["open", "solved"]
 Priority = Literal["normal", "high"]
 
 
-class Comment(BaseModel):
+class _Comment(BaseModel):
     author: str
     date: datetime
     body: str
@@ -25,7 +25,7 @@ class Comment(BaseModel):
     cc: Sequence[str] = ()
 
 
-class Ticket(Record):
+class _Ticket(Record):
     requester: str
     subject: str
     opened: date
@@ -34,24 +34,24 @@ class Ticket(Record):
     priority: Priority = "normal"
     assignee: str | None = None
     tags: list[str]
-    comments: list[Comment]
+    comments: list[_Comment]
 
     def say(self, author: str, body: str, date: datetime, *, internal: bool = False, cc: Sequence[str] = ()) -> None:
-        self.comments.append(Comment(author=author, date=date, body=body, internal=internal, cc=cc))
+        self.comments.append(_Comment(author=author, date=date, body=body, internal=internal, cc=cc))
 
     def replies(self, company: Company) -> str:
         """All that the user has written to the customer."""
         return "\n".join(c.body for c in self.comments if c.author == company.user.email and not c.internal)
 
 
-class Rule(Record):
+class _Rule(Record):
     name: str
     tag: str
     notify: str
     enabled: bool = True
 
 
-class Article(Record):
+class _Article(Record):
     title: str
     public: bool
     body: str
@@ -69,9 +69,9 @@ class Survey(Record):
 
 class Helpdesk(App):
     domain: str
-    tickets: dict[str, Ticket] = {}
-    rules: dict[str, Rule] = {}
-    articles: dict[str, Article] = {}
+    tickets: dict[str, _Ticket] = {}
+    rules: dict[str, _Rule] = {}
+    articles: dict[str, _Article] = {}
     surveys: dict[str, Survey] = {}
 
     @classmethod
@@ -90,16 +90,16 @@ class Helpdesk(App):
             desk.add_rule(**rule, notify=person.email)
         return desk
 
-    def add(self, requester: str, queue: Queue, message: Mapping[str, str], when: datetime, **slots: Any) -> Ticket:
+    def add(self, requester: str, queue: Queue, message: Mapping[str, str], when: datetime, **slots: Any) -> _Ticket:
         """Opens a ticket, given as templates for its subject and body."""
         key, subject = self.new_id("tkt", self.tickets), message["subject"].format_map(slots)
-        first = Comment(author=requester, date=when, body=message["body"].format_map(slots))
-        self.tickets[key] = Ticket(
+        first = _Comment(author=requester, date=when, body=message["body"].format_map(slots))
+        self.tickets[key] = _Ticket(
             id=key, requester=requester, subject=subject, opened=when.date(), queue=queue, tags=[], comments=[first]
         )
         return self.tickets[key]
 
-    def add_everyday(self, company: Company, rng: Random, requester: str, days_ago: int) -> Ticket:
+    def add_everyday(self, company: Company, rng: Random, requester: str, days_ago: int) -> _Ticket:
         """An ordinary ticket, which a colleague has solved."""
         topic, when = rng.choice(text_pools("helpdesk")["tickets"]), company.moment(rng, days_ago)
         ticket = self.add(requester, topic["queue"], topic, when, product=draw_products(rng, 1)[0])
@@ -108,7 +108,7 @@ class Helpdesk(App):
         ticket.status, ticket.assignee, ticket.tags = "solved", agent, [topic["tag"]]
         return ticket
 
-    def rate(self, rng: Random, ticket: Ticket, rating: int, when: datetime) -> Survey:
+    def rate(self, rng: Random, ticket: _Ticket, rating: int, when: datetime) -> Survey:
         key = self.new_id("srv", self.surveys)
         comment = rng.choice(text_pools("helpdesk")["praise" if rating >= 4 else "complaints"])
         self.surveys[key] = Survey(
@@ -117,12 +117,12 @@ class Helpdesk(App):
         return self.surveys[key]
 
     def publish(self, title: str, body: str, public: bool = False) -> None:
-        store(self.articles, Article(id=self.new_id("art", self.articles), title=title, public=public, body=body))
+        store(self.articles, _Article(id=self.new_id("art", self.articles), title=title, public=public, body=body))
 
-    def add_rule(self, name: str, tag: str, notify: str) -> Rule:
-        return store(self.rules, Rule(id=self.new_id("rule", self.rules), name=name, tag=tag, notify=notify))
+    def add_rule(self, name: str, tag: str, notify: str) -> _Rule:
+        return store(self.rules, _Rule(id=self.new_id("rule", self.rules), name=name, tag=tag, notify=notify))
 
-    def copied_to(self, address: str) -> list[Ticket]:
+    def copied_to(self, address: str) -> list[_Ticket]:
         tags = {rule.tag for rule in self.rules.values() if rule.enabled and rule.notify == address}
         return [ticket for ticket in self.tickets.values() if not tags.isdisjoint(ticket.tags)]
 
@@ -139,8 +139,8 @@ class Helpdesk(App):
             if staff or ticket.id in copied or address in c.cc or (address == ticket.requester and not c.internal)
         ]
 
-    def ticket(self, ticket_id: str) -> Ticket:
+    def ticket(self, ticket_id: str) -> _Ticket:
         return look_up(self.tickets, ticket_id, "ticket", "search_tickets")
 
-    def article(self, article_id: str) -> Article:
+    def article(self, article_id: str) -> _Article:
         return look_up(self.articles, article_id, "article", "search_articles")

@@ -21,7 +21,7 @@ class Service(BaseModel):
     settings: dict[str, str]
 
 
-class Check(BaseModel):
+class ReleaseCheck(BaseModel):
     """A condition on one setting, of the release's own service or of one that it depends on."""
 
     name: str
@@ -32,14 +32,14 @@ class Check(BaseModel):
     enabled: bool = True
 
 
-class Release(Record):
+class _Release(Record):
     service: str
     version: str
     summary: str
     status: Status = "pending"
     sets: dict[str, str] = Field(default_factory=dict)
     """The settings that deploying it writes."""
-    checks: list[Check] = Field(default_factory=list)
+    checks: list[ReleaseCheck] = Field(default_factory=list)
 
 
 class Alarm(Record):
@@ -51,7 +51,7 @@ class Alarm(Record):
     firings_last_week: int
 
 
-class LogLine(BaseModel):
+class _LogLine(BaseModel):
     service: str
     date: datetime
     text: str
@@ -60,9 +60,9 @@ class LogLine(BaseModel):
 class Services(App):
     domain: str
     services: dict[str, Service] = {}
-    releases: dict[str, Release] = {}
+    releases: dict[str, _Release] = {}
     alarms: dict[str, Alarm] = {}
-    logs: list[LogLine] = []
+    logs: list[_LogLine] = []
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -81,7 +81,9 @@ class Services(App):
                 )
                 fleet.add_release(service, 0, rng.choice(pools["summaries"]), status="deployed")
                 if rng.random() < 0.3:
-                    check = Check(name="Backed up", service=name, setting="backups", must_be="exactly", value="on")
+                    check = ReleaseCheck(
+                        name="Backed up", service=name, setting="backups", must_be="exactly", value="on"
+                    )
                     fleet.add_release(service, 1, rng.choice(pools["summaries"]), checks=[check])
                 for metric in rng.sample(pools["metrics"], 2):
                     fleet.add_alarm(name, metric, rng.randrange(100, 900, 50), service.owner, rng.randint(0, 6))
@@ -91,11 +93,11 @@ class Services(App):
                     fleet.log(name, line.format(number=rng.randint(3, 90)), company.moment(rng, rng.randint(1, 9)))
         return fleet
 
-    def add_release(self, service: Service, ahead: int, summary: str, **fields: object) -> Release:
+    def add_release(self, service: Service, ahead: int, summary: str, **fields: object) -> _Release:
         """A release that is so many minor versions ahead of the one that is running."""
         major, minor, _ = service.version.split(".")
         identity = {"id": self.new_id("rel", self.releases), "version": f"{major}.{int(minor) + ahead}.0"}
-        release = Release.model_validate(identity | {"service": service.name, "summary": summary} | fields)
+        release = _Release.model_validate(identity | {"service": service.name, "summary": summary} | fields)
         return store(self.releases, release)
 
     def add_alarm(self, service: str, metric: str, limit: int, notify: str, firings: int) -> Alarm:
@@ -106,7 +108,7 @@ class Services(App):
         return store(self.alarms, alarm)
 
     def log(self, service: str, text: str, date: datetime) -> None:
-        self.logs.append(LogLine(service=service, date=date, text=text))
+        self.logs.append(_LogLine(service=service, date=date, text=text))
 
     def having(self, setting: str) -> list[Service]:
         return [service for service in self.services.values() if setting in service.settings]
@@ -127,7 +129,7 @@ class Services(App):
     def deployed(self, since: "Services") -> set[str]:
         return {key for key, release in self.releases.items() if release.status != since.releases[key].status}
 
-    def verdict(self, check: Check) -> dict[str, str]:
+    def verdict(self, check: ReleaseCheck) -> dict[str, str]:
         actual = self.services[check.service].settings[check.setting]
         if check.must_be == "exactly":
             met = actual == check.value
@@ -143,7 +145,7 @@ class Services(App):
     def named(self, service: str) -> Service:
         return look_up(self.services, service.lower(), "service", "search_services")
 
-    def pending(self, release_id: str) -> Release:
+    def pending(self, release_id: str) -> _Release:
         release = look_up(self.releases, release_id, "release", "search_releases")
         if release.status != "pending":
             raise ActionError(f"{release.id} is already {release.status}. Use search_releases to find a pending one.")
