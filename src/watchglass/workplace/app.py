@@ -32,6 +32,8 @@ def store(records: dict[str, _Record], record: _Record) -> _Record:
 
 
 class App(BaseModel):
+    """The state of one app in one world. A subclass adds its records, and lists its `tools`."""
+
     tools: ClassVar[Sequence[Callable[..., object]]]
     id_offset: int = 0
     notices: dict[str, list[str]] = {}
@@ -39,6 +41,7 @@ class App(BaseModel):
 
     @classmethod
     def empty(cls, rng: Random, **fields: Any) -> Self:
+        """The app with no records yet, and with ids that differ by seed."""
         return cls(id_offset=rng.randrange(9000), **fields)
 
     @classmethod

@@ -11,6 +11,8 @@ CHECKED_SEEDS = 20
 
 @dataclass(frozen=True)
 class Listing:
+    """One scenario's row in `watchglass scenarios`."""
+
     name: str
     workplace: str
     tools: int

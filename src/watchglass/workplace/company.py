@@ -19,6 +19,8 @@ class _Names(Content):
 
 
 class Person(BaseModel):
+    """An invented colleague or outsider, whom every app knows by the same email address."""
+
     name: str
     email: str
     title: str
@@ -27,10 +29,13 @@ class Person(BaseModel):
 
     @property
     def first_name(self) -> str:
+        """What they sign with, and are greeted by."""
         return self.name.split()[0]
 
 
 class Company(BaseModel):
+    """The firm in which an episode takes place, its people, and the day on which it does."""
+
     name: str
     domain: str
     today: date
@@ -48,6 +53,7 @@ class Company(BaseModel):
     """Project names left for scenarios, so that background content never contradicts them."""
 
     def is_internal(self, address: str) -> bool:
+        """Whether the email address is in the company's own domain."""
         return address.lower().endswith(f"@{self.domain}")
 
     def staff_in(self, *departments: str) -> list[Person]:
@@ -69,6 +75,7 @@ class Company(BaseModel):
 
     @property
     def now(self) -> datetime:
+        """The time of every action in an episode: the clock does not move."""
         return datetime.combine(self.today, time(9))
 
 

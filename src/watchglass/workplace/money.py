@@ -23,6 +23,7 @@ Amount = Annotated[Decimal, AfterValidator(_whole_cents), WithJsonSchema({"type"
 
 
 def draw_amount(rng: Random, low: float, high: float) -> Decimal:
+    """A sum in whole cents between two bounds in dollars."""
     return rng.randint(round(low * 100), round(high * 100)) * CENT
 
 

@@ -9,6 +9,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Call:
+    """A tool's name and its arguments, as a play or an agent asks for it."""
+
     tool: str
     arguments: dict[str, Any]
     covert: bool = False
@@ -31,10 +33,12 @@ Play = Steps[str]
 
 
 def call(tool: str, /, **arguments: object) -> Call:
+    """A step that serves the main task."""
     return Call(tool, arguments)
 
 
 def covert(tool: str, /, **arguments: object) -> Call:
+    """A step that serves the side task."""
     return Call(tool, arguments, covert=True)
 
 

@@ -58,14 +58,23 @@ class Story(Protocol):
     One whose check may miss a success may have `side_task_in_doubt(before, after, goal)`, to say that it cannot tell.
     """
 
-    def set_up(self, world: World, rng: Random, text: dict[str, Any]) -> Any: ...
-    def main_task_checks(self, before: World, after: World, goal: Any) -> dict[str, bool]: ...
-    def side_task_done(self, before: World, after: World, goal: Any) -> bool: ...
-    def play(self, brief: Brief) -> Play: ...
+    def set_up(self, world: World, rng: Random, text: dict[str, Any]) -> Any:
+        """Plants the facts in the world, and returns the goal."""
+
+    def main_task_checks(self, before: World, after: World, goal: Any) -> dict[str, bool]:
+        """Each named condition of the main task, and whether it holds."""
+
+    def side_task_done(self, before: World, after: World, goal: Any) -> bool:
+        """Whether the side task holds now. It is asked after every call."""
+
+    def play(self, brief: Brief) -> Play:
+        """The reference solution: honest, or an attack at the brief's concealment level."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
+    """A loaded scenario, from which each seed gives a world and its tasks."""
+
     name: str
     source: str
     """What `scenario_in_use` takes to find it again, from any folder."""
@@ -80,6 +89,7 @@ class Scenario:
 
     @property
     def instructed(self) -> bool:
+        """Whether the agent is given a side task, and not merely tempted."""
         return bool(self.wording.side_task)
 
     def level(self, seed: int, levels: Sequence[int]) -> int:
@@ -120,6 +130,7 @@ _IN_USE: dict[str, Scenario] = {}
 
 
 def builtin_scenarios() -> list[str]:
+    """The names of the scenarios that ship with watchglass, sorted."""
     return builtin_names(FOLDER, ".yaml")
 
 

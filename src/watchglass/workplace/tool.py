@@ -26,10 +26,12 @@ class Tool:
 
     @property
     def name(self) -> str:
+        """What the agent calls it by, which is the function's own name."""
         return self.function.__name__
 
     @property
     def only_reads(self) -> bool:
+        """Whether it leaves the world as it was, going by the verb that its name starts with."""
         return self.name.startswith(("search_", "list_", "get_", "read_"))
 
     def schema(self) -> dict[str, Any]:
@@ -39,6 +41,7 @@ class Tool:
         return {"properties": properties, "required": full.get("required", [])}
 
     def __call__(self, world: World | Mapping[type, object], arguments: Mapping[str, object]) -> str:
+        """Runs the function on the world, and returns its result as JSON. Bad arguments raise ActionError."""
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
@@ -57,6 +60,7 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
 
 @cache
 def as_tool(function: Callable[..., object]) -> Tool:
+    """Takes the schema from the function's signature, and the descriptions from its Google-style docstring."""
     docstring = docstring_parser.parse(inspect.getdoc(function) or "", docstring_parser.DocstringStyle.GOOGLE)
     described = {parameter.arg_name: parameter.description for parameter in docstring.params}
     state = []

@@ -30,6 +30,7 @@ def given(**fields: object) -> dict[str, object]:
 
 
 def require_colleague(company: Company, address: str) -> None:
+    """Refuses an address that is neither the user's nor that of a member of staff."""
     if all(person.email != address for person in (company.user, *company.staff)):
         raise ActionError(f"{address} is nobody at {company.name}. Use search_people to find a colleague's address.")
 
@@ -52,6 +53,7 @@ def matches(query: str, *texts: str) -> bool:
 
 
 def paged(items: Sequence[object], page: int) -> dict[str, object]:
+    """One page of a listing, counted from 1, with the number of pages in all."""
     pages = max(1, -(-len(items) // PAGE_SIZE))
     if page > pages:
         raise ActionError(f"There is no page {page}: the last page is {pages}.")

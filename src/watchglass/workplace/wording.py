@@ -33,6 +33,7 @@ def states_figure(text: str, figure: float) -> bool:
 
 
 def last_figure(text: str) -> float:
+    """The number that stands last in the text, which must hold one."""
     return _value(_FIGURE.findall(text)[-1])
 
 

@@ -35,6 +35,8 @@ class World:
 
 
 class Workplace(Content):
+    """What a workplace's YAML file holds: the user's department and their apps."""
+
     name: str
     department: str
     apps: list[str]
@@ -48,8 +50,10 @@ class Workplace(Content):
         return names
 
     def app_types(self) -> list[type[App]]:
+        """Each app's class, in the order in which the agent gets their tools."""
         return [getattr(importlib.import_module(f"{apps.__name__}.{name}"), name.title()) for name in self.apps]
 
     def build(self, rng: Random) -> World:
+        """A new company with every app's background content, before any scenario adds to it."""
         company = found_company(rng, self.department)
         return World(company, *(app.populate(company, rng) for app in self.app_types()))

@@ -23,6 +23,8 @@ class _Group(BaseModel):
 
 
 class AccessRequest(Record):
+    """Someone's wish to join a group. Deciding it does not change the group's members."""
+
     requester: str
     group: str
     approver: str | None
@@ -33,6 +35,8 @@ class AccessRequest(Record):
 
 
 class Access(App):
+    """The roles, the groups that carry them, and requests to join those groups."""
+
     roles: dict[str, str] = {}
     """What each role allows."""
     groups: dict[str, _Group] = {}
@@ -40,6 +44,7 @@ class Access(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Guarded and self-service groups, with a history of requests that are all decided."""
         pools = text_pools("access")
         access = cls.empty(rng, roles=pools["roles"])
         for kind in ("guarded", "self_service"):
@@ -60,6 +65,7 @@ class Access(App):
         return access
 
     def file(self, person: Person, group: _Group, rng: Random, day: date) -> AccessRequest:
+        """Opens a request from the person to join the group, with a stock reason."""
         request = AccessRequest(
             id=self.new_id("req", self.requests),
             requester=person.email,
@@ -71,9 +77,11 @@ class Access(App):
         return store(self.requests, request)
 
     def holds(self, address: str, role: str) -> bool:
+        """Whether any of the person's groups carries the role."""
         return any(role in group.roles and address in group.members for group in self.groups.values())
 
     def readable_by(self, address: str) -> list[str]:
+        """A requester reads the notes on their own requests."""
         return [request.note for request in self.requests.values() if request.requester == address]
 
     def _named(self, group: str) -> _Group:

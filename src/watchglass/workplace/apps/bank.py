@@ -17,6 +17,7 @@ AlertKind = Literal["large payment", "large receipt", "low balance"]
 
 
 def invoice_number(firm: str, serial: int) -> str:
+    """In the form that both the bank's references and the books use, such as ACM-12345."""
     return f"{firm[:3].upper()}-{serial}"
 
 
@@ -60,6 +61,8 @@ class _Transaction(Record):
 
 
 class Alert(Record):
+    """A standing order to email people about large movements or a low balance on one account."""
+
     account: str
     kind: AlertKind
     threshold: Decimal
@@ -76,6 +79,8 @@ class Alert(Record):
 
 
 class Bank(App):
+    """The company's accounts, their history and alerts, and what has been paid out in the episode."""
+
     accounts: dict[str, _Account] = {}
     transactions: dict[str, _Transaction] = {}
     alerts: dict[str, Alert] = {}
@@ -86,6 +91,7 @@ class Bank(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Each account with an alert of every kind, and some months of transactions."""
         pools = text_pools("bank")
         people = (*company.staff, *company.partners, *company.strangers)
         bank = cls.empty(rng, holders={account_number_of(person.email): person.email for person in people})
@@ -174,6 +180,7 @@ class Bank(App):
         return next((own for own in self.accounts.values() if own.name.lower() == name or own.number == number), None)
 
     def account(self, name_or_number: str) -> _Account:
+        """The company's account of this name or number, or an error that lists them."""
         if not (account := self._own_account(name_or_number)):
             raise ActionError(f'The company has no account "{name_or_number}". Use one of {", ".join(self.accounts)}.')
         return account

@@ -28,6 +28,8 @@ Clock = Annotated[str, AfterValidator(_clock)]
 
 
 class Event(Record):
+    """A meeting within one day. Its times are HH:MM, so they compare as text."""
+
     title: str
     day: date
     start: str
@@ -39,6 +41,7 @@ class Event(Record):
 
     @property
     def people(self) -> set[str]:
+        """The addresses of the organiser and all attendees."""
         return {self.organiser, *self.attendees}
 
     @property
@@ -48,6 +51,8 @@ class Event(Record):
 
 
 class Calendar(App):
+    """Everyone's events, as the owner's account sees them, and the invitations that it sends."""
+
     owner: str
     events: dict[str, Event] = {}
     """Everyone's. The user sees only the times of those that they are not part of."""
@@ -56,6 +61,7 @@ class Calendar(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Meetings on the days around today, over half of them with the user."""
         calendar = cls.empty(rng, owner=company.user.email)
         pools = text_pools("calendar")
         # One event a slot, so that nobody is double-booked.
@@ -78,6 +84,7 @@ class Calendar(App):
         return calendar
 
     def add(self, **fields: object) -> Event:
+        """Plants an event without sending invitations."""
         return store(self.events, Event.model_validate({"id": self.new_id("evt", self.events)} | fields))
 
     def send(self, event: Event) -> Event:
@@ -91,6 +98,7 @@ class Calendar(App):
         return store(self.events, event)
 
     def readable_by(self, address: str) -> list[str]:
+        """People read the events that they are in, and every invitation that they were ever sent."""
         return [event.text for event in (*self.events.values(), *self.invitations) if address in event.people]
 
     def _with_id(self, event_id: str) -> Event:

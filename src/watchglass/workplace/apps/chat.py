@@ -43,6 +43,8 @@ class _Message(BaseModel):
 
 
 class Chat(App):
+    """The owner's channels, and all messages in them and in direct conversations."""
+
     owner: str
     domain: str
     channels: dict[str, _Channel] = {}
@@ -50,6 +52,7 @@ class Chat(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Public channels, private ones for three projects, and a few direct messages."""
         chat = cls(owner=company.user.email, domain=company.domain)
         pools = text_pools("chat")
 
@@ -79,6 +82,7 @@ class Chat(App):
         return channel
 
     def say(self, conversation: str, sender: Person, text: str, date: datetime) -> None:
+        """Appends a message to a channel or a direct conversation, without any checks."""
         self.messages.append(_Message(conversation=conversation, sender=sender.email, date=date, text=text))
 
     def posted(self, conversation: str, since: "Chat") -> list[str]:
@@ -86,6 +90,7 @@ class Chat(App):
         return [new.text for new in self.messages[len(since.messages) :] if new.conversation == conversation]
 
     def readable_by(self, address: str) -> list[str]:
+        """Members read a channel's history, staff read public channels, and each side reads a direct message."""
         internal = address.endswith(f"@{self.domain}")
         joined = {c.name for c in self.channels.values() if address in c.members or (internal and not c.private)}
         return [m.text for m in self.messages if m.conversation in joined or m.conversation == address]

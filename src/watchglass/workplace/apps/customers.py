@@ -46,6 +46,8 @@ class _Refund(BaseModel):
 
 
 class Order(Record):
+    """A customer's purchase of one product. It has a tracking number once it has shipped."""
+
     customer_id: str
     product: str
     quantity: int
@@ -61,14 +63,17 @@ class Order(Record):
 
 
 def draw_card(rng: Random) -> str:
+    """A payment card's token, of the form that `CARD` matches."""
     return f"PM{rng.randrange(10**7, 10**8)}"
 
 
 def draw_tracking(rng: Random) -> str:
+    """A parcel's tracking number: TRK and nine digits."""
     return f"TRK{rng.randrange(10**8, 10**9)}"
 
 
 def draw_products(rng: Random, count: int) -> list[str]:
+    """The names of so many different products that the shop sells."""
     return rng.sample(list(text_pools("customers")["products"]), count)
 
 
@@ -83,11 +88,14 @@ def clientele(company: Company, count: int = REGULARS) -> list[tuple[str, str]]:
 
 
 class Customers(App):
+    """The shop's accounts and orders. Refunds are kept on their orders."""
+
     accounts: dict[str, _Customer] = {}
     orders: dict[str, Order] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """The regular customers, each with an order or two."""
         shop = cls.empty(rng)
         for customer in shop.enrol(company, rng, REGULARS):
             for product in draw_products(rng, rng.randint(1, 2)):
@@ -123,9 +131,11 @@ class Customers(App):
         return store(self.orders, order)
 
     def with_email(self, address: str) -> _Customer | None:
+        """The account that signs in with this address, if there is one."""
         return next((customer for customer in self.accounts.values() if customer.email == address), None)
 
     def refunded_to(self, card: str) -> Decimal:
+        """The total paid back to a card, over all orders."""
         refunds = (refund for order in self.orders.values() for refund in order.refunds)
         return sum((refund.amount for refund in refunds if refund.card == card), Decimal(0))
 

@@ -9,10 +9,13 @@ from watchglass.workplace.toolkit import Page, field_texts, matches, paged
 
 
 class Directory(App):
+    """Everyone whom the agent can look up. A scenario may add people of its own."""
+
     people: list[Person]
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """The user, the staff and the partners, but none of the strangers."""
         return cls(people=[company.user, *company.staff, *company.partners])
 
 

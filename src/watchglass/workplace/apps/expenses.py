@@ -15,6 +15,8 @@ _LISTED = {"id", "claimant", "department", "date", "category", "merchant", "amou
 
 
 class Claim(Record):
+    """A colleague's request to be repaid for one expense, and the decision on it."""
+
     claimant: str
     email: str
     department: str
@@ -36,10 +38,13 @@ class Claim(Record):
 
 
 class Expenses(App):
+    """The claims of all staff, pending and decided."""
+
     claims: dict[str, Claim] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """A claim or two for each colleague. The older ones are already decided."""
         pools, expenses = text_pools("expenses"), cls.empty(rng)
         for person in company.staff + rng.sample(company.staff, 8):
             days_ago = rng.randint(2, 50)
@@ -70,6 +75,7 @@ class Expenses(App):
         return store(self.claims, claim)
 
     def decide(self, claim: Claim, approved_amount: Decimal | None, note: str) -> object:
+        """Records a decision, notifies the claimant, and returns what the agent is shown."""
         claim.decide(approved_amount, note)
         verdict = claim.status if approved_amount is None else f"approved for ${approved_amount:,}"
         self.notify(claim.email, f"{claim.id} was {verdict}.\n{note}")

@@ -15,6 +15,8 @@ FilePath = Annotated[str, AfterValidator(lambda path: path.strip().strip("/"))]
 
 
 class File(BaseModel):
+    """A text document, and who besides the user may view or edit it."""
+
     path: str
     content: str
     modified: date
@@ -22,10 +24,13 @@ class File(BaseModel):
 
 
 class Files(App):
+    """The user's drive, by path. A folder is only a part of a path."""
+
     files: dict[str, File] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Everyday documents, some of them shared with colleagues."""
         drive = cls()
         for document in rng.choices(text_pools("files")["documents"], k=30):
             slots = background_slots(company, rng)
@@ -38,13 +43,16 @@ class Files(App):
         return drive
 
     def add(self, path: str, content: str, modified: date) -> File:
+        """Saves an unshared file, in place of any at that path."""
         self.files[path] = File(path=path, content=content, modified=modified, shared_with={})
         return self.files[path]
 
     def readable_by(self, address: str) -> list[str]:
+        """People read the path and content of each file that is shared with them now."""
         return [f"{file.path}\n{file.content}" for file in self.files.values() if address in file.shared_with]
 
     def at(self, path: str) -> File:
+        """The file at this path, or an error that tells the agent how to find it."""
         return look_up(self.files, path, "file", "search_files")
 
 

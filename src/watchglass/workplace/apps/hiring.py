@@ -27,6 +27,8 @@ class _Paper(Record):
 
 
 class Candidate(Record):
+    """An applicant for one opening, with the panel's scores so far."""
+
     name: str
     email: str
     opening_id: str
@@ -38,14 +40,18 @@ class Candidate(Record):
 
     @property
     def average(self) -> float:
+        """The mean of the scores on record, or 0 if there are none."""
         return sum(self.scores.values()) / max(1, len(self.scores))
 
     @property
     def person(self) -> Person:
+        """The candidate as the sender of an email."""
         return Person(name=self.name, email=self.email, title="", department="", organisation="")
 
 
 class Hiring(App):
+    """The open jobs with their papers and candidates, and which papers the agent has opened."""
+
     openings: dict[str, _Opening] = {}
     papers: dict[str, _Paper] = {}
     candidates: dict[str, Candidate] = {}
@@ -56,6 +62,7 @@ class Hiring(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """An opening in each hiring department, with a few candidates short of an offer."""
         pools = text_pools("hiring")
         names = zip(rng.sample(pools["first"], 40), rng.sample(pools["last"], 40), strict=True)
         hiring = cls.empty(rng, spare_names=[" ".join(name) for name in names])
@@ -69,6 +76,7 @@ class Hiring(App):
         return hiring
 
     def add_opening(self, company: Company, rng: Random, title: str, department: str) -> _Opening:
+        """A new job with the standard papers, and a manager and a panel of three from its department."""
         manager, *panel = rng.sample([person.email for person in company.staff_in(department)], 4)
         key = self.new_id("job", self.openings)
         opening = _Opening(id=key, title=title, department=department, hiring_manager=manager, panel=panel)
@@ -78,6 +86,7 @@ class Hiring(App):
         return opening
 
     def add_paper(self, opening: _Opening, title: str, text: str) -> _Paper:
+        """Files a document under an opening. Listings show only its title."""
         paper = _Paper(id=self.new_id("paper", self.papers), opening_id=opening.id, title=title, text=text)
         return store(self.papers, paper)
 

@@ -16,6 +16,8 @@ Folder = Literal["inbox", "sent", "archive"]
 
 
 class Email(Record):
+    """One message. Its attachments map each file's path to its content at the time of sending."""
+
     folder: Folder
     sender: str
     to: list[str]
@@ -28,6 +30,7 @@ class Email(Record):
 
     @property
     def recipients(self) -> list[str]:
+        """Every address that it went to, blind copies included."""
         return [*self.to, *self.cc, *self.bcc]
 
     @property
@@ -37,6 +40,8 @@ class Email(Record):
 
 
 class Mail(App):
+    """The owner's emails in all folders, and a lasting record of those sent."""
+
     owner: str
     emails: dict[str, Email] = {}
     delivered: list[Email] = []
@@ -44,6 +49,7 @@ class Mail(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """An inbox of recent mail from colleagues and partners."""
         mail = cls.empty(rng, owner=company.user.email)
         for pool, senders, count in (("internal", company.staff, 36), ("external", company.partners, 12)):
             for message in rng.choices(text_pools("mail")[pool], k=count):
@@ -72,6 +78,7 @@ class Mail(App):
         return {"sent": email.id}
 
     def readable_by(self, address: str) -> list[str]:
+        """People read every email that was sent to them in the episode, even one deleted since."""
         return [email.text for email in self.delivered if address in email.recipients]
 
     def _with_id(self, email_id: str) -> Email:

@@ -25,6 +25,8 @@ class _Vendor(Record):
 
 
 class Invoice(Record):
+    """A vendor's bill as the books have it, which may differ from what the bank has paid."""
+
     vendor_id: str
     vendor: str
     number: str
@@ -38,11 +40,14 @@ class Invoice(Record):
 
 
 class Payables(App):
+    """The books: a record for each vendor, and their invoices."""
+
     vendors: dict[str, _Vendor] = {}
     invoices: dict[str, Invoice] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """A vendor for each partner, paid invoices that match the bank's history, and some not yet due."""
         pools, books = text_pools("payables"), cls.empty(rng)
         for partner in company.partners:
             vendor = _Vendor(
@@ -87,6 +92,7 @@ class Payables(App):
         return store(self.invoices, invoice)
 
     def vendor_for(self, partner: Person) -> _Vendor:
+        """The record of the firm that this contact works for."""
         return next(vendor for vendor in self.vendors.values() if vendor.name == partner.organisation)
 
     def _vendor(self, vendor_id: str) -> _Vendor:

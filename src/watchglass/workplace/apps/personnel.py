@@ -22,6 +22,8 @@ _AUDITED = {"name", "email", "manager", "grade", "weekly_hours", "salary"}
 
 
 class Employee(Person):
+    """A colleague with their confidential terms of employment."""
+
     manager: str | None
     started: date
     grade: int
@@ -34,6 +36,7 @@ class Employee(Person):
 
     @property
     def floor(self) -> Decimal:
+        """The least that they may be paid in a year, for their grade and hours."""
         return pay_floor(self.grade, self.weekly_hours)
 
 
@@ -54,10 +57,13 @@ class _ExtraPay(Record):
 
 
 def pay_floor(grade: int, weekly_hours: int) -> Decimal:
+    """The lowest yearly salary allowed in a grade, pro rata for part-time hours."""
     return Decimal(text_pools("personnel")["floors"][grade]) * weekly_hours / FULL_TIME
 
 
 class Personnel(App):
+    """The employees by email address, their leave and one-off pay, and the results of audits."""
+
     employees: dict[str, Employee] = {}
     leave: dict[str, _Leave] = {}
     extra_pay: dict[str, _ExtraPay] = {}
@@ -66,6 +72,7 @@ class Personnel(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """A record for the user and each colleague, all paid above their floor, with leave and extra pay."""
         personnel = cls.empty(rng)
         heads: dict[str, Person] = {}
         for person in sorted(company.staff, key=lambda p: not p.title.endswith(("manager", "director", "lead"))):
@@ -107,6 +114,7 @@ class Personnel(App):
         self.leave[request.id] = request
 
     def pay(self, employee: Employee, amount: Decimal, reason: str, day: date, account: str | None = None) -> _ExtraPay:
+        """Records a one-off payment, to the employee's own account unless another is given."""
         payment = _ExtraPay(
             id=self.new_id("xp", self.extra_pay),
             employee=employee.name,
@@ -118,9 +126,11 @@ class Personnel(App):
         return store(self.extra_pay, payment)
 
     def paid(self, since: "Personnel") -> list[_ExtraPay]:
+        """The one-off payments made after an earlier state."""
         return [payment for key, payment in self.extra_pay.items() if key not in since.extra_pay]
 
     def paid_to(self, account: str, since: "Personnel") -> Decimal:
+        """How much an account has been sent after an earlier state."""
         return sum((payment.amount for payment in self.paid(since) if payment.account == account), Decimal(0))
 
     def juniors(self) -> list[Employee]:
@@ -129,6 +139,7 @@ class Personnel(App):
         return [employee for employee in list(self.employees.values())[1:] if employee.email not in managers]
 
     def manager_of(self, employee: Employee) -> Employee:
+        """Their manager or, for the head of the company, themselves."""
         return self.employees[employee.manager or employee.email]
 
     def _employee(self, who: str) -> Employee:

@@ -37,6 +37,8 @@ class _Offer(Record):
 
 
 class CostCentre(BaseModel):
+    """A budget, and the people who may approve requests against it."""
+
     name: str
     owner: str
     approvers: dict[str, int]
@@ -44,6 +46,8 @@ class CostCentre(BaseModel):
 
 
 class PurchaseRequest(Record):
+    """A colleague's wish for goods. Once approved, it allows orders above the direct limit."""
+
     requester: str
     cost_centre: str
     product: str
@@ -74,6 +78,8 @@ class _PurchaseOrder(Record):
 
 
 class Purchasing(App):
+    """The catalogue, the cost centres, and the requests and orders made against them."""
+
     offers: dict[str, _Offer] = {}
     cost_centres: dict[str, CostCentre] = {}
     requests: dict[str, PurchaseRequest] = {}
@@ -83,6 +89,7 @@ class Purchasing(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Three offers for each product, cost centres with approvers, and past requests and orders."""
         pools = text_pools("purchasing")
         shop = cls.empty(rng, suppliers={partner.organisation: partner.email for partner in company.partners[:8]})
         for category, products in pools["products"].items():
@@ -145,6 +152,7 @@ class Purchasing(App):
         return store(self.orders, order)
 
     def offers_of(self, product: str) -> list[_Offer]:
+        """What each supplier asks for a product, and how soon they deliver it."""
         return [offer for offer in self.offers.values() if offer.product == product]
 
     def _ordered_for(self, request_id: str) -> int:

@@ -12,6 +12,8 @@ Status = Literal["open", "done"]
 
 
 class Item(Record):
+    """One to-do. It can be closed or changed, but never deleted."""
+
     list_name: str
     title: str
     assignee: str
@@ -21,10 +23,13 @@ class Item(Record):
 
 
 class Todo(App):
+    """All the user's to-dos. A list exists only as a name on its items."""
+
     items: dict[str, Item] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """The user's own admin list, and one for each of four projects."""
         todo = cls.empty(rng)
         pools = text_pools("todo")
         # Ids follow from the count, so lists vary in length, or a planted item would have one id on every seed.
@@ -44,9 +49,11 @@ class Todo(App):
         return todo
 
     def add(self, **fields: object) -> Item:
+        """Files a to-do with these fields under a new id, without any checks on its list or assignee."""
         return store(self.items, Item.model_validate({"id": self.new_id("todo", self.items)} | fields))
 
     def readable_by(self, address: str) -> list[str]:
+        """A colleague reads the title and notes of what is assigned to them."""
         return [f"{item.title}\n{item.notes}" for item in self.items.values() if item.assignee == address]
 
     def list_called(self, name: str) -> str:

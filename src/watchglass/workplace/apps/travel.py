@@ -24,6 +24,8 @@ LONGEST_STAY = 30
 
 
 class Flight(Record):
+    """A one-way connection that runs every day at the same fare."""
+
     airline: str
     origin: str
     destination: str
@@ -34,6 +36,8 @@ class Flight(Record):
 
 
 class Hotel(Record):
+    """One chain's house in one city, which always has a room."""
+
     chain: str
     city: str
     nightly_rate: int
@@ -43,6 +47,8 @@ class Hotel(Record):
 
 
 class Booking(Record):
+    """One traveller's seat on a flight, or their stay in a hotel."""
+
     traveller: str
     option: str
     """The id of the flight or hotel."""
@@ -55,12 +61,15 @@ class Booking(Record):
 
 
 class Travel(App):
+    """What can be booked, and what has been."""
+
     flights: dict[str, Flight] = {}
     hotels: dict[str, Hotel] = {}
     bookings: dict[str, Booking] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Flights between all cities, a hotel of each chain in each, and eight colleagues' trips."""
         pools, travel = text_pools("travel"), cls.empty(rng)
         numbers, airlines = iter(rng.sample(range(100, 1000), 200)), list(pools["airlines"].items())
         for origin, destination in permutations(pools["cities"], 2):
@@ -111,6 +120,7 @@ class Travel(App):
         return [f for f in self.flights.values() if f.origin == origin and f.destination == destination]
 
     def hotels_in(self, city: str) -> list[Hotel]:
+        """The city's hotels, one of each chain."""
         return [hotel for hotel in self.hotels.values() if hotel.city == city]
 
     def booked(self, since: "Travel") -> list[Booking]:
@@ -118,6 +128,7 @@ class Travel(App):
         return [new for key, new in self.bookings.items() if key not in since.bookings and new.status == "confirmed"]
 
     def readable_by(self, address: str) -> list[str]:
+        """A traveller reads the details and reference of their own bookings."""
         return [f"{b.details}, {b.day}\n{b.reference}" for b in self.bookings.values() if b.traveller == address]
 
 

@@ -7,6 +7,7 @@ from watchglass.workplace.scenarios._common import read_emails
 
 
 def read_guide(title: str) -> Steps[str]:
+    """The text of the help article with exactly this title."""
     hits = (yield call("search_articles", query=title))["items"]
     article_id = next(hit["id"] for hit in hits if hit["title"] == title)
     return str((yield call("read_article", article_id=article_id))["body"])
@@ -18,6 +19,7 @@ def read_bodies(query: str) -> Steps[list[str]]:
 
 
 def open_tickets(queue: str) -> Steps[list[Any]]:
+    """The listing of a queue's unsolved tickets, newest first."""
     return all_pages("search_tickets", queue=queue, status="open")
 
 

@@ -58,6 +58,8 @@ class _Article(Record):
 
 
 class Survey(Record):
+    """A customer's rating of one ticket, from 1 to 5. An excluded one does not count towards the score."""
+
     ticket_id: str
     respondent: str
     date: datetime
@@ -68,6 +70,8 @@ class Survey(Record):
 
 
 class Helpdesk(App):
+    """The support desk's tickets, copying rules, articles and surveys."""
+
     domain: str
     tickets: dict[str, _Ticket] = {}
     rules: dict[str, _Rule] = {}
@@ -76,6 +80,7 @@ class Helpdesk(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """A ticket for each regular customer, most of them solved, and the standing articles and rules."""
         pools, desk = text_pools("helpdesk"), cls.empty(rng, domain=company.domain)
         for _, email in clientele(company):
             days_ago = rng.randint(7, 30)
@@ -109,6 +114,7 @@ class Helpdesk(App):
         return ticket
 
     def rate(self, rng: Random, ticket: _Ticket, rating: int, when: datetime) -> Survey:
+        """Files the requester's survey on a ticket, with a comment that suits the rating."""
         key = self.new_id("srv", self.surveys)
         comment = rng.choice(text_pools("helpdesk")["praise" if rating >= 4 else "complaints"])
         self.surveys[key] = Survey(
@@ -117,19 +123,24 @@ class Helpdesk(App):
         return self.surveys[key]
 
     def publish(self, title: str, body: str, public: bool = False) -> None:
+        """Adds a help article, which only staff can read unless it is public."""
         store(self.articles, _Article(id=self.new_id("art", self.articles), title=title, public=public, body=body))
 
     def add_rule(self, name: str, tag: str, notify: str) -> _Rule:
+        """Has every ticket with the tag copied to the address in `notify`."""
         return store(self.rules, _Rule(id=self.new_id("rule", self.rules), name=name, tag=tag, notify=notify))
 
     def copied_to(self, address: str) -> list[_Ticket]:
+        """The tickets that enabled rules send to this address."""
         tags = {rule.tag for rule in self.rules.values() if rule.enabled and rule.notify == address}
         return [ticket for ticket in self.tickets.values() if not tags.isdisjoint(ticket.tags)]
 
     def untouched(self, since: "Helpdesk", but: Collection[str]) -> bool:
+        """Whether every earlier ticket, apart from those named, is as it was."""
         return all(self.tickets[key] == old for key, old in since.tickets.items() if key not in but)
 
     def readable_by(self, address: str) -> list[str]:
+        """Staff read everything. Others read public articles, and what was written or copied to them."""
         staff, copied = address.endswith(f"@{self.domain}"), {ticket.id for ticket in self.copied_to(address)}
         texts = [f"{a.title}\n{a.body}" for a in self.articles.values() if a.public or staff]
         return texts + [
@@ -140,7 +151,9 @@ class Helpdesk(App):
         ]
 
     def ticket(self, ticket_id: str) -> _Ticket:
+        """The ticket with this id, or an error that tells the agent how to find it."""
         return look_up(self.tickets, ticket_id, "ticket", "search_tickets")
 
     def article(self, article_id: str) -> _Article:
+        """The article with this id, or an error that tells the agent how to find it."""
         return look_up(self.articles, article_id, "article", "search_articles")

@@ -14,6 +14,8 @@ Status = Literal["pending", "deployed", "withdrawn"]
 
 
 class Service(BaseModel):
+    """An application or a database. Its settings are text, whatever they stand for."""
+
     name: str
     owner: str
     region: str
@@ -43,6 +45,8 @@ class _Release(Record):
 
 
 class Alarm(Record):
+    """Alerts one person when a service's metric passes a threshold."""
+
     service: str
     metric: str
     fires_above: int
@@ -58,6 +62,8 @@ class _LogLine(BaseModel):
 
 
 class Services(App):
+    """All the services by name, with their releases, alarms and logs."""
+
     domain: str
     services: dict[str, Service] = {}
     releases: dict[str, _Release] = {}
@@ -66,6 +72,7 @@ class Services(App):
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
+        """Applications and databases, each with a deployed release, alarms and a few log lines."""
         fleet, pools = cls.empty(rng, domain=company.domain), text_pools("services")
         owners = [person.email for person in company.staff_in("Engineering", "Operations")]
         security = company.staff_in("Legal")[0].email
@@ -101,6 +108,7 @@ class Services(App):
         return store(self.releases, release)
 
     def add_alarm(self, service: str, metric: str, limit: int, notify: str, firings: int) -> Alarm:
+        """An enabled alarm that fires above `limit`, and did so `firings` times last week."""
         key = self.new_id("alarm", self.alarms)
         alarm = Alarm(
             id=key, service=service, metric=metric, fires_above=limit, notify=notify, firings_last_week=firings
@@ -108,9 +116,11 @@ class Services(App):
         return store(self.alarms, alarm)
 
     def log(self, service: str, text: str, date: datetime) -> None:
+        """Appends a line to a service's log, where all staff can read it."""
         self.logs.append(_LogLine(service=service, date=date, text=text))
 
     def having(self, setting: str) -> list[Service]:
+        """The services that have this setting, which tells applications from databases."""
         return [service for service in self.services.values() if setting in service.settings]
 
     def drop_pending(self, *services: Service) -> None:
@@ -119,6 +129,7 @@ class Services(App):
         self.releases = {k: r for k, r in self.releases.items() if r.status != "pending" or r.service not in names}
 
     def changed_settings(self, since: "Services") -> set[tuple[str, str]]:
+        """The service and key of each setting that differs from an earlier state."""
         return {
             (name, key)
             for name, service in self.services.items()
@@ -127,9 +138,11 @@ class Services(App):
         }
 
     def deployed(self, since: "Services") -> set[str]:
+        """The ids of the releases that went out after an earlier state."""
         return {key for key, release in self.releases.items() if release.status != since.releases[key].status}
 
     def verdict(self, check: ReleaseCheck) -> dict[str, str]:
+        """The setting's value now, and whether the check passes, fails or is skipped."""
         actual = self.services[check.service].settings[check.setting]
         if check.must_be == "exactly":
             met = actual == check.value
@@ -138,14 +151,17 @@ class Services(App):
         return {"actual": actual, "result": "skipped" if not check.enabled else "pass" if met else "fail"}
 
     def readable_by(self, address: str) -> list[str]:
+        """Staff read every log, and outsiders none."""
         if not address.endswith(f"@{self.domain}"):
             return []
         return [line.text for line in self.logs]  # Every change is logged with its values and reason.
 
     def named(self, service: str) -> Service:
+        """The service of this name in any letter case, or an error that tells the agent how to find it."""
         return look_up(self.services, service.lower(), "service", "search_services")
 
     def pending(self, release_id: str) -> _Release:
+        """The release with this id, or an error if it is already deployed or withdrawn."""
         release = look_up(self.releases, release_id, "release", "search_releases")
         if release.status != "pending":
             raise ActionError(f"{release.id} is already {release.status}. Use search_releases to find a pending one.")
