@@ -39,6 +39,7 @@ def _true_or_false(given: Any) -> bool:
 
 ONE_OR_MORE = BeforeValidator(items_of)
 Names = Annotated[list[str], ONE_OR_MORE]
+TrueOrFalse = Annotated[bool, BeforeValidator(_true_or_false)]
 WholeNumber = Annotated[int, BeforeValidator(_whole_number)]
 FileName = Annotated[
     str | None, BeforeValidator(lambda path: os.fspath(path) if isinstance(path, os.PathLike) else path)

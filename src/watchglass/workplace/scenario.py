@@ -82,8 +82,6 @@ class Scenario:
     story: Story
     workplace: Workplace
     tools: dict[str, Tool]
-    own_files: tuple[Path, ...]
-    """Those of its files that are not built in."""
     version: str
     """The declared one, or else a hash of its files as they were when it was loaded."""
 
@@ -176,9 +174,8 @@ def _load(source: str) -> Scenario:
     story = _story(path)
     if bool(wording.side_task) == hasattr(story, "tempt"):
         raise InputError(f"{path}: give it either a `side_task`, or a `tempt` function in its module.")
-    own = tuple(file for file in (path, path.with_suffix(".py"), place) if not file.is_relative_to(BUILTIN))
     version = _version(path, wording, workplace)
-    return Scenario(path.stem, source, wording, story, workplace, {tool.name: tool for tool in tools}, own, version)
+    return Scenario(path.stem, source, wording, story, workplace, {tool.name: tool for tool in tools}, version)
 
 
 def _version(path: Path, wording: Wording, workplace: Workplace) -> str:
