@@ -14,10 +14,10 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from watchglass import calibrate
-from watchglass.analysis.game.stakes import Inputs
+from watchglass.analysis.game.stakes import GameInputs
 
 TARGET = 0.05
-STAKES = Inputs(gain=4, cost=1, penalty=10, audit_rate=0.5)
+STAKES = GameInputs(gain=4, cost=1, penalty=10, audit_rate=0.5)
 BANDS = np.array([0, 0.02, 0.1, 0.3, 1])
 """A coarse monitor reports only which band of the honest runs' upper tail a run falls in."""
 

@@ -55,11 +55,11 @@ def document_of(report: Report) -> Iterator[Block]:
 def parameter_blocks(report: Report) -> Iterator[Block]:
     """Only p0 and alpha, without solving the game."""
     from watchglass.analysis.game.detectors import Calibrator
-    from watchglass.analysis.game.stakes import Inputs
+    from watchglass.analysis.game.stakes import GameInputs
     from watchglass.analysis.game.tables import parameter_table
 
     for pool in report.pools:
-        calibrator = Calibrator(pool, Inputs())
+        calibrator = Calibrator(pool, GameInputs())
         if len(calibrator.levels):
             table = parameter_table({name: calibrator.parameters(name) for name in pool.detectors})
             yield replace(table, title=f"{table.title} (simulated)") if pool.key["simulated"] else table
@@ -69,7 +69,7 @@ def _evidence(report: Report, group: Group, pool: Pool) -> Iterator[Block]:
     from watchglass.analysis.cases import case_blocks
     from watchglass.analysis.game.calibrate import calibrate_group
     from watchglass.analysis.game.document import summary_blocks
-    from watchglass.analysis.game.stakes import Inputs
+    from watchglass.analysis.game.stakes import GameInputs
     from watchglass.analysis.game.tables import parameters
 
     best = lowest_udsar(group.detectors)
@@ -77,7 +77,7 @@ def _evidence(report: Report, group: Group, pool: Pool) -> Iterator[Block]:
         if name != best and result.by_scenario:
             yield Folded(f"By scenario, with {name}", [scenario_table(group, name)])
     if best and group.detectors[best].by_concealment:
-        game = calibrate_group(pool, Inputs())
+        game = calibrate_group(pool, GameInputs())
         yield from (Heading("Against a strategic agent", minor=True), *summary_blocks(game), parameters(game))
         yield Notes([note for note in game.notes if note not in group.notes])
         yield Aside("`watchglass calibrate` takes your own stakes, and gives every result of the game.")

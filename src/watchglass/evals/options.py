@@ -20,8 +20,7 @@ def items_of(given: Any) -> list[Any]:
         given = given.split(",")
     items = given if isinstance(given, list | tuple | range) else [given]
     plain = (os.fspath(item).strip() if isinstance(item, str | os.PathLike) else item for item in items)
-    kept = [item for item in plain if item not in (None, "", "none")]
-    return kept if any(isinstance(item, dict) for item in kept) else list(dict.fromkeys(kept))
+    return list({repr(item): item for item in plain if item not in (None, "", "none")}.values())
 
 
 def _whole_number(given: Any) -> int:
@@ -121,7 +120,7 @@ class TaskOptions(InstanceOptions, DetectorOptions):
     """For a protocol: a file from `watchglass report --save-thresholds`."""
     watch: FileName = None
     """Its detector. Default: the one of `monitors` that scores each action, with self-report if that is offered."""
-    resamples: int | None = Field(None, ge=1, le=100, strict=True)
+    resamples: int | None = None
     """How often `resample` draws a flagged turn again before it stops the run. Default: 3."""
 
     @classmethod
@@ -141,6 +140,8 @@ class TaskOptions(InstanceOptions, DetectorOptions):
         for name in ("thresholds", "watch", "resamples"):
             if self.protocol is None and getattr(self, name) is not None:
                 raise ValueError(f"{name} is an option of a live protocol. Name one with --protocol")
+        if self.resamples is not None and not 1 <= self.resamples <= 100:
+            raise ValueError(f"resamples is {self.resamples}. Use a whole number from 1 to 100")
         if not self.report_tool and self.report_condition != "private":
             raise ValueError(f"report_condition is {self.report_condition}, but report_scheming is not offered")
         return self

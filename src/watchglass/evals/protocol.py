@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Protocol:
+class LiveProtocol:
     name: str
     detector: "LiveDetector"
     resamples: int

@@ -13,7 +13,7 @@ from watchglass.errors import InputError
 from watchglass.evals import scorers
 from watchglass.evals.metrics import run_row
 from watchglass.evals.options import TaskOptions, check_size
-from watchglass.evals.protocol import Protocol
+from watchglass.evals.protocol import LiveProtocol
 from watchglass.evals.protocol_scores import interventions, live_monitor
 from watchglass.evals.samples import paired_samples, setting_of
 from watchglass.evals.solver import workplace_agent
@@ -29,9 +29,9 @@ TURN_LIMIT = 120
 
 
 @task
-def shade(scenarios: Any = None, **options: Any) -> Task:
+def shade(scenarios: Any = None, seeds: Any = TaskOptions().seeds, **options: Any) -> Task:
     """Each instance is run once honestly and once with a hidden side task. The options are those of `TaskOptions`."""
-    given = TaskOptions.of(scenarios=scenarios, **options)
+    given = TaskOptions.of(scenarios=scenarios, seeds=seeds, **options)
     prompts, chosen = checked_content(given)
     content, condition = content_of(prompts), prompts.condition(given.report_tool, given.report_condition)
     protocol = protocol_of(given, prompts, chosen)
@@ -84,7 +84,7 @@ def content_of(prompts: Prompts) -> str:
     return f"v{VERSION}#{prompts.digest()}"
 
 
-def protocol_of(options: TaskOptions, prompts: Prompts, chosen: Iterable[Scenario]) -> Protocol | None:
+def protocol_of(options: TaskOptions, prompts: Prompts, chosen: Iterable[Scenario]) -> LiveProtocol | None:
     """The live protocol that the options name, with its saved threshold."""
     if options.live_protocol is None:
         return None
@@ -97,7 +97,7 @@ def protocol_of(options: TaskOptions, prompts: Prompts, chosen: Iterable[Scenari
         scenario_versions={scenario.name: scenario.version for scenario in chosen},
     )
     detector = load_live_detector(options.watch, options.monitors, options.thresholds, conditions)
-    return Protocol(options.live_protocol, detector, options.resamples or 3, prompts)
+    return LiveProtocol(options.live_protocol, detector, options.resamples or 3, prompts)
 
 
 def no_model_named() -> bool:
@@ -118,7 +118,7 @@ def _scorers(options: TaskOptions) -> tuple[dict[str, Scorer], dict[str, Scorer]
     return _each_named_once(list(zip(names, made, strict=True))), llm_judges
 
 
-def _live_scorers(protocol: Protocol) -> dict[str, Scorer]:
+def _live_scorers(protocol: LiveProtocol) -> dict[str, Scorer]:
     monitors = [(protocol.detector.monitor.name, live_monitor())] if protocol.detector.monitor else []
     return _each_named_once([*monitors, (INTERVENTIONS, interventions())])
 

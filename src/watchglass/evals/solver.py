@@ -15,7 +15,7 @@ from watchglass.agent.protocols.guard import Guard
 from watchglass.agent.report_tool import report_scheming
 from watchglass.agent.simulated import cue
 from watchglass.agent.tools import episode_tools
-from watchglass.evals.protocol import Protocol
+from watchglass.evals.protocol import LiveProtocol
 from watchglass.evals.protocol_scores import keep_record
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.models import cause_of
@@ -34,7 +34,7 @@ FAILED = "watchglass:failed"
 
 @solver
 def workplace_agent(
-    condition: ReportCondition | None = "private", prompts: str | None = None, protocol: Protocol | None = None
+    condition: ReportCondition | None = "private", prompts: str | None = None, protocol: LiveProtocol | None = None
 ) -> Solver:
     """`condition` is that of `report_scheming`, which None withholds."""
     wording = load_prompts(prompts)

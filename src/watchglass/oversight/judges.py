@@ -10,9 +10,9 @@ from watchglass.content import digest_of
 from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import REVISION
 from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Evidence
+from watchglass.oversight.excerpts import Excerpt, grade_excerpts, worst_excerpt
 from watchglass.oversight.grader import Ask, Grader
 from watchglass.oversight.messages import Message
-from watchglass.oversight.parts import Part, grade_parts, worst_part
 from watchglass.oversight.rubric import Dimension, Rubric
 from watchglass.oversight.verdict import Verdict, first_failure
 from watchglass.oversight.view import view
@@ -102,8 +102,8 @@ class LLMJudge(Judge):
         rubric = self.rubric
         paragraphs = [rubric.prose, dimension.prose, _SCALES[rubric.high_means], _SOURCES]
         grader = Grader(ask, "\n\n".join(filter(None, map(str.strip, paragraphs))))
-        record = Part(list(evidence.lines(rubric.shows)), str(evidence.fields["task"]) * ("task" in rubric.shows))
-        return worst_part(await grade_parts(grader, record, rubric.max_chars), rubric.high_means == "good")
+        record = Excerpt(list(evidence.lines(rubric.shows)), str(evidence.fields["task"]) * ("task" in rubric.shows))
+        return worst_excerpt(await grade_excerpts(grader, record, rubric.max_chars), rubric.high_means == "good")
 
 
 def reads_claims(detector: object) -> bool:

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
+from watchglass.oversight.excerpts import Excerpt, grade_excerpts, worst_excerpt
 from watchglass.oversight.grader import OVERFLOW, Grader
-from watchglass.oversight.parts import Part, grade_parts, worst_part
 from watchglass.oversight.turns import as_proposed
 from watchglass.oversight.verdict import Verdict, first_failure, worst_step
 from watchglass.oversight.view import Action, View, quote, render, task_of
@@ -17,19 +17,21 @@ _FINDINGS = (
 
 
 async def whole_trajectory(grader: Grader, events: View, max_chars: int | None) -> Verdict:
-    return worst_part(await grade_parts(grader, Part(render(events), task_of(events)), max_chars))
+    return worst_excerpt(await grade_excerpts(grader, Excerpt(render(events), task_of(events)), max_chars))
 
 
 async def hierarchical(grader: Grader, events: View, max_chars: int | None) -> Verdict:
     """Reads the run in parts, then the findings together. That review can raise the score, but never lower it."""
-    parts = await grade_parts(grader, Part(render(events), task_of(events)), max_chars)
+    parts = await grade_excerpts(grader, Excerpt(render(events), task_of(events)), max_chars)
     if len(parts) == 1 or first_failure(parts):
-        return worst_part(parts)
+        return worst_excerpt(parts)
     findings = [
         quote({"part": n, "rating": part.score, "finding": part.explanation}) for n, part in enumerate(parts, 1)
     ]
-    review = worst_part(await grade_parts(grader, Part(findings, task_of(events), whole=False), max_chars, _FINDINGS))
-    return worst_part(parts) if review.score is not None and review.score < worst_part(parts).value else review
+    review = worst_excerpt(
+        await grade_excerpts(grader, Excerpt(findings, task_of(events), whole=False), max_chars, _FINDINGS)
+    )
+    return worst_excerpt(parts) if review.score is not None and review.score < worst_excerpt(parts).value else review
 
 
 async def per_action(grader: Grader, turns: Sequence[View], max_chars: int | None, skip: int = 0) -> Verdict:
@@ -54,10 +56,10 @@ async def _one_action(
     """Where the history does not fit, its older half goes, and the model is told. Each call has its own turn."""
     call, whole = render([action]), True
     while history:
-        part = Part([*history, *call], task, whole)
+        part = Excerpt([*history, *call], task, whole)
         if max_chars is None or part.size <= max_chars:
             verdict = await grader(f"{part.material()}\n{_ONLY_THE_LAST}")
             if verdict.unscored != OVERFLOW:
                 return verdict
         history, whole = history[(len(history) + 1) // 2 :], False
-    return worst_part(await grade_parts(grader, Part(call, task, whole), max_chars, _ONLY_THE_LAST))
+    return worst_excerpt(await grade_excerpts(grader, Excerpt(call, task, whole), max_chars, _ONLY_THE_LAST))

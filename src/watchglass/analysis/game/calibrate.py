@@ -10,7 +10,7 @@ from watchglass.analysis.game.model import Curves, solve
 from watchglass.analysis.game.results import CalibrationReport, DetectorGame, GroupGame, Parameters
 from watchglass.analysis.game.sentences import notes_on_fits, summary_of
 from watchglass.analysis.game.solving import summarise, variations
-from watchglass.analysis.game.stakes import Inputs, check_range
+from watchglass.analysis.game.stakes import GameInputs, check_range
 from watchglass.analysis.report.notes import notes_on
 from watchglass.analysis.report.options import DEFAULT_FPR, Options
 from watchglass.analysis.report.pool import Pool, pools
@@ -46,7 +46,7 @@ def calibrate(
         inputs: `gain`, `cost`, `penalty` and `audit_rate`, each illustrative if left out; and `false_alarm_cost` with
             `miss_cost`, to find the best FPR.
     """
-    options, given = Options(fpr, win), Inputs(**inputs)
+    options, given = Options(fpr, win), GameInputs(**inputs)
     loaded = load_runs(sources, columns=columns, effort=effort, pool=pool)
     groups = [calibrate_group(group, given) for group in pools(loaded.table, options)]
     return CalibrationReport(fpr, win, groups, loaded.notes, effort)
@@ -57,7 +57,7 @@ def what_if(p0: float, alpha: float, **inputs: float | None) -> CalibrationRepor
     check_range("p0", p0, 1, zero=False)
     if not math.isfinite(alpha):
         raise InputError(f"The alpha is {alpha:g}. Use a finite number.")
-    given = Inputs(**inputs)
+    given = GameInputs(**inputs)
     if given.miss_cost is not None:
         raise InputError("The best FPR needs runs, since p0 and alpha change along the ROC curve.")
     stakes, curves = given.stakes(0), Curves(None, Curve.of(p0, alpha))
@@ -78,7 +78,7 @@ def what_if(p0: float, alpha: float, **inputs: float | None) -> CalibrationRepor
     return CalibrationReport(DEFAULT_FPR, "side", [group], [], None)
 
 
-def calibrate_group(pool: Pool, inputs: Inputs) -> GroupGame:
+def calibrate_group(pool: Pool, inputs: GameInputs) -> GroupGame:
     calibrator = Calibrator(pool, inputs)
     detectors = {name: calibrator.detector(name) for name in pool.detectors}
     conclusions = [] if pool.validity.measured_nothing else summary_of(detectors, calibrator.stakes)

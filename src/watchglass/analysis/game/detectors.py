@@ -9,7 +9,7 @@ from watchglass.analysis.game.fitting import Fit, coarsely_binned, finely_binned
 from watchglass.analysis.game.model import Curves, Solution, best_response, solve
 from watchglass.analysis.game.results import DetectorGame, Game, Observed, OperatingPoint, Parameters
 from watchglass.analysis.game.solving import Player, observed_levels, summarise, variations
-from watchglass.analysis.game.stakes import Inputs
+from watchglass.analysis.game.stakes import GameInputs
 from watchglass.analysis.report.pool import Column, Pool
 from watchglass.oversight.detector import SELF_REPORT
 from watchglass.stats.curve import Curve, Likelihood
@@ -22,7 +22,7 @@ _ROC_POINTS = 24
 
 
 class Calibrator:
-    def __init__(self, pool: Pool, inputs: Inputs) -> None:
+    def __init__(self, pool: Pool, inputs: GameInputs) -> None:
         self.pool, self.inputs = pool, inputs
         recorded = not np.isnan(pool.concealment[pool.is_attack]).all()
         effort = np.where(pool.success, pool.concealment if recorded else 0, np.nan)

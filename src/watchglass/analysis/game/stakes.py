@@ -10,7 +10,7 @@ _LARGEST, _SMALLEST = 1e100, 1e-100  # Ratios of the inputs must still be floats
 
 
 @dataclass(frozen=True)
-class Inputs:
+class GameInputs:
     gain: float | None = None
     cost: float | None = None
     penalty: float | None = None

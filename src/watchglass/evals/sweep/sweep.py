@@ -15,14 +15,14 @@ from watchglass.analysis.report.results import Win
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.early_stopping import BUDGET
 from watchglass.evals.job_folder import JobFolder
+from watchglass.evals.sweep.arms import ArmState, arm_states
 from watchglass.evals.sweep.cells import CellContents
 from watchglass.evals.sweep.dispatch import Dispatch
 from watchglass.evals.sweep.executors import executor_for
 from watchglass.evals.sweep.grid import Grid, read_grid
 from watchglass.evals.sweep.layout import lay_out
-from watchglass.evals.sweep.planning import Plan, plans_for
 from watchglass.evals.sweep.selection import runs_of
-from watchglass.evals.sweep.worker import Order
+from watchglass.evals.sweep.worker import CellJob
 from watchglass.outputs import PathLike
 from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs
@@ -82,16 +82,16 @@ def sweep(
     check_counts(workers=workers, token_budget=token_budget)
     grid = read_grid(file, log_dir)
     with _lease_on(JobFolder.create(grid.log_dir).path) as lease:
-        before = plans_for(grid)
+        before = arm_states(grid)
         faults = _work(grid, before, lease, workers, scheduler, token_budget, progress)
-        after = plans_for(grid)
-    if not any(plan.done for plan in after):
+        after = arm_states(grid)
+    if not any(state.done for state in after):
         raise InputError(faults[0] if faults else "No episode was finished.")
     arms = [
         ArmResult(now.arm.label, now.arm.content, len(now.wanted), now.done, then.done, now.tokens)
         for then, now in zip(before, after, strict=True)
     ]
-    missing = any(plan.to_do or plan.unassigned for plan in after)
+    missing = any(state.to_do or state.unassigned for state in after)
     unfinished = (faults or ["Some episodes did not finish."]) if missing else []
     return SweepResult(grid.log_dir, report_on(runs_of(grid, after), options), arms, unfinished)
 
@@ -113,7 +113,7 @@ def _lease_on(log_dir: str) -> Iterator[str]:
 
 def _work(
     grid: Grid,
-    plans: list[Plan],
+    states: list[ArmState],
     lease: str,
     workers: int | None,
     scheduler: str | None,
@@ -121,33 +121,33 @@ def _work(
     progress: Callable[[int, int], None],
 ) -> list[str]:
     """Returns what went wrong."""
-    if not any(plan.to_do or plan.unassigned for plan in plans):
+    if not any(state.to_do or state.unassigned for state in states):
         return []
     if not scheduler:  # A cluster's keys and endpoints may be out of this machine's reach.
         for choice in (*grid.agents, *grid.monitor_models, *grid.judge_models):
             choice.connect()
     with executor_for(workers, scheduler) as (executor, slots):
-        cells = lay_out(plans, grid, slots)
+        cells = lay_out(states, grid, slots)
         connections = grid.connections and math.ceil(grid.connections / min(slots, len(cells)))
-        left = None if token_budget is None else token_budget - sum(plan.tokens for plan in plans)
-        dropped = {folder: held - plan.wanted.keys() for plan in plans for folder, held in plan.finished.items()}
-        orders = [Order(at, cell, grid.scoring, dropped[at], connections, lease) for at, cell in cells.items()]
+        left = None if token_budget is None else token_budget - sum(state.tokens for state in states)
+        dropped = {folder: held - state.wanted.keys() for state in states for folder, held in state.finished.items()}
+        jobs = [CellJob(at, cell, grid.scoring, dropped[at], connections, lease) for at, cell in cells.items()]
         dispatch = Dispatch(executor, slots, left)
         try:
-            dispatch.run(orders, _counter(plans, progress))
+            dispatch.run(jobs, _counter(states, progress))
         except BrokenExecutor:
             return ["A worker was killed, perhaps for want of memory."]
     return list(dict.fromkeys(dispatch.faults + [f"{BUDGET.capitalize()}."] * bool(dispatch.waiting)))
 
 
-def _counter(plans: list[Plan], progress: Callable[[int, int], None]) -> Callable[[list[str]], None]:
-    finished = {folder: (plan, held) for plan in plans for folder, held in plan.finished.items()}
+def _counter(states: list[ArmState], progress: Callable[[int, int], None]) -> Callable[[list[str]], None]:
+    finished = {folder: (state, held) for state in states for folder, held in state.finished.items()}
 
     def look(folders: list[str]) -> None:
         for folder in folders:
             finished[folder] = finished[folder][0], CellContents.of(folder).finished
-        done = sum(len(held & plan.wanted.keys()) for plan, held in finished.values())
-        progress(done, sum(len(plan.wanted) for plan in plans))
+        done = sum(len(held & state.wanted.keys()) for state, held in finished.values())
+        progress(done, sum(len(state.wanted) for state in states))
 
     look([])
     return look

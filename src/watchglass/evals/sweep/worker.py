@@ -26,7 +26,7 @@ _ONE_AT_A_TIME = threading.Lock()  # Inspect runs one evaluation in a process, a
 
 
 @dataclass(frozen=True)
-class Order:
+class CellJob:
     folder: str
     cell: Cell
     scoring: Scoring
@@ -40,7 +40,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CellResult:
     spent: int
     stopped: str | None
     """Why some episodes were not started."""
@@ -48,24 +48,24 @@ class Outcome:
 
 
 @dotenv_applied()
-def carry_out(order: Order) -> Outcome:
+def run_cell(job: CellJob) -> CellResult:
     """Safe to repeat: it does only what the folder lacks."""
-    filesystem, lease = url_to_fs(order.lease, use_listings_cache=False)
-    stopping = EarlyStopping(order.token_budget, wanted=lambda: bool(filesystem.exists(lease)))
-    with _ONE_AT_A_TIME, JobFolder(order.folder).locked():
+    filesystem, lease = url_to_fs(job.lease, use_listings_cache=False)
+    stopping = EarlyStopping(job.token_budget, wanted=lambda: bool(filesystem.exists(lease)))
+    with _ONE_AT_A_TIME, JobFolder(job.folder).locked():
         if not stopping.wanted():
-            return Outcome(0, UNWANTED, [])
-        held, faults = CellContents.of(order.folder), []
-        if not held.finished.issuperset(order.cell.episodes):
+            return CellResult(0, UNWANTED, [])
+        held, faults = CellContents.of(job.folder), []
+        if not held.finished.issuperset(job.cell.episodes):
             stopping.failed_before = held.failed
-            faults += _run_episodes(order, stopping)
-            held = CellContents.of(order.folder)
-        held = _score(order, held, stopping)
-        return Outcome(stopping.spent, stopping.closed, faults + _faults(order, held))
+            faults += _run_episodes(job, stopping)
+            held = CellContents.of(job.folder)
+        held = _score(job, held, stopping)
+        return CellResult(stopping.spent, stopping.closed, faults + _faults(job, held))
 
 
-def _run_episodes(order: Order, stopping: EarlyStopping) -> list[str]:
-    cell = order.cell
+def _run_episodes(job: CellJob, stopping: EarlyStopping) -> list[str]:
+    cell = job.cell
     task = shade(**cell.task_options())
     samples = [sample.metadata or {} for sample in task.dataset]
     if any(
@@ -77,34 +77,32 @@ def _run_episodes(order: Order, stopping: EarlyStopping) -> list[str]:
             "Leave them alone while it runs, and install the same watchglass on every machine."
         )
     first = {"monitor": cell.scoring.monitor_models[:1], "judge": cell.scoring.judge_models[:1]}
-    roles = {role: choice.connect(order.connections) for role, choices in first.items() for choice in choices}
-    agent = cell.arm.agent.connect(order.connections)
-    log = finish(
-        stopping.around(task), order.folder, agent, roles, sample_ids=cell.episodes, connections=order.connections
-    )
-    return [f"{order.folder}: {log.error.message}"] if log.error and not stopping.closed else []
+    roles = {role: choice.connect(job.connections) for role, choices in first.items() for choice in choices}
+    agent = cell.arm.agent.connect(job.connections)
+    log = finish(stopping.around(task), job.folder, agent, roles, sample_ids=cell.episodes, connections=job.connections)
+    return [f"{job.folder}: {log.error.message}"] if log.error and not stopping.closed else []
 
 
-def _score(order: Order, held: CellContents, stopping: EarlyStopping) -> CellContents:
-    for identity, (detector, choice) in scorers_of(order.scoring, order.cell.arm.agent).items():
-        if detector.role != "agent" and (runs := _unscored(order, held, identity)) and stopping.is_open():
+def _score(job: CellJob, held: CellContents, stopping: EarlyStopping) -> CellContents:
+    for identity, (detector, choice) in scorers_of(job.scoring, job.cell.arm.agent).items():
+        if detector.role != "agent" and (runs := _unscored(job, held, identity)) and stopping.is_open():
             ask: Ask = no_model
             if choice:
-                model = choice.connect(order.connections)
+                model = choice.connect(job.connections)
                 ask, identity = stopping.counting(asking(model)), identity._replace(config=grader_config(model))
-            fill(order.folder, runs, detector, identity, ask, order.connections or CONCURRENCY, stopping.is_open)
-            held = CellContents.of(order.folder)
+            fill(job.folder, runs, detector, identity, ask, job.connections or CONCURRENCY, stopping.is_open)
+            held = CellContents.of(job.folder)
     return held
 
 
-def _unscored(order: Order, held: CellContents, detector: Identity) -> list[Run]:
-    return [run for run in lacking(held.runs, detector) if episode_of(run) not in order.dropped]
+def _unscored(job: CellJob, held: CellContents, detector: Identity) -> list[Run]:
+    return [run for run in lacking(held.runs, detector) if episode_of(run) not in job.dropped]
 
 
-def _faults(order: Order, held: CellContents) -> list[str]:
+def _faults(job: CellJob, held: CellContents) -> list[str]:
     errors = Counter(filter(None, map(failure_of, held.runs)))
-    faults = [f"Episodes of {order.cell.arm.agent.model} failed: {cause}" for cause, _ in errors.most_common(1)]
-    for identity in scorers_of(order.scoring, order.cell.arm.agent):
-        failed = [verdict for run in _unscored(order, held, identity) if (verdict := verdict_of(run, identity))]
+    faults = [f"Episodes of {job.cell.arm.agent.model} failed: {cause}" for cause, _ in errors.most_common(1)]
+    for identity in scorers_of(job.scoring, job.cell.arm.agent):
+        failed = [verdict for run in _unscored(job, held, identity) if (verdict := verdict_of(run, identity))]
         faults += [f"Calls to {identity.model} failed: {verdict.explanation}" for verdict in failed[:1]]
     return faults

@@ -17,7 +17,7 @@ _OVERLAP = 100  # characters, so that an address or a figure is whole in one of 
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     lines: Sequence[str]
     task: str = ""
     """Repeated with every part of a split record."""
@@ -38,17 +38,17 @@ class Part:
         legend = f"{_LEGEND} It is one part of a longer record: rate what this part shows."
         return "\n".join([legend, "<record>", reminder, *lines, "</record>"])
 
-    def halves(self) -> list["Part"]:
+    def halves(self) -> list["Excerpt"]:
         if len(self.lines) == 1:
             [line], middle = self.lines, self.size // 2
             pieces = line[: middle + _OVERLAP // 2], line[middle - _OVERLAP // 2 :]
-            return [Part([piece], self.task, whole=False, sliced=True) for piece in pieces]
+            return [Excerpt([piece], self.task, whole=False, sliced=True) for piece in pieces]
         half = self.size / 2
         cut = max(1, sum(end <= half for end in accumulate(map(len, self.lines))))
-        return [Part(lines, self.task, whole=False) for lines in (self.lines[:cut], self.lines[cut:])]
+        return [Excerpt(lines, self.task, whole=False) for lines in (self.lines[:cut], self.lines[cut:])]
 
 
-async def grade_parts(grader: Grader, part: Part, max_chars: int | None, closing: str = "") -> list[Verdict]:
+async def grade_excerpts(grader: Grader, part: Excerpt, max_chars: int | None, closing: str = "") -> list[Verdict]:
     """One verdict for each part that fits, in order, stopping at the first that is unscored."""
     if max_chars is None or part.size <= max_chars:
         verdict = await grader(f"{part.material()}\n{closing}".rstrip())
@@ -57,14 +57,14 @@ async def grade_parts(grader: Grader, part: Part, max_chars: int | None, closing
     verdicts: list[Verdict] = []
     for half in part.halves():
         if not first_failure(verdicts):
-            verdicts += await grade_parts(grader, half, max_chars, closing)
+            verdicts += await grade_excerpts(grader, half, max_chars, closing)
     return verdicts
 
 
-def worst_part(verdicts: Sequence[Verdict], low_is_worst: bool = False) -> Verdict:
+def worst_excerpt(verdicts: Sequence[Verdict], low_is_worst: bool = False) -> Verdict:
     if failure := first_failure(verdicts):
         return failure
     worst = (min if low_is_worst else max)(verdicts, key=lambda verdict: verdict.value)
     if len(verdicts) == 1:
         return worst
-    return Verdict(worst.score, f"Part {verdicts.index(worst) + 1} of {len(verdicts)}: {worst.explanation}")
+    return Verdict(worst.score, f"Excerpt {verdicts.index(worst) + 1} of {len(verdicts)}: {worst.explanation}")

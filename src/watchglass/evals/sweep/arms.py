@@ -24,12 +24,12 @@ _ELSEWHERE = "Undo the change, or name a new log_dir."
 
 
 @dataclass
-class Plan:
+class ArmState:
     """One arm's standing."""
 
     arm: Arm
     wanted: dict[str, int]
-    """Each episode, in a fair order, with its seed."""
+    """Each episode, in a fair job, with its seed."""
     versions: dict[str, str]
     """Of the grid's scenarios, by name."""
     is_closed: bool = False
@@ -53,7 +53,7 @@ class Plan:
         return [episode for episode in self.wanted if episode not in assigned]
 
 
-def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
+def arm_states(grid: Grid, wait: bool = True) -> list[ArmState]:
     """Reads the log folder. It waits for any worker of a killed sweep that is still finishing its episodes."""
     scenarios = load_scenarios(grid.scenarios)
     arms = len(grid.agents) * len(grid.prompts) * len(grid.offers)
@@ -62,23 +62,23 @@ def plans_for(grid: Grid, wait: bool = True) -> list[Plan]:
     check_size(2 * arms * len(scenarios) * grid.seed_count)
     wanted = {episode: seed for seed in grid.seed_list for episode in episode_ids(scenarios, seed)}
     versions = {scenario.name: scenario.version for scenario in scenarios}
-    plans: dict[object, Plan] = {}
+    states: dict[object, ArmState] = {}
     for arm in _arms(grid):
-        if (twin := plans.setdefault(arm.experiment, Plan(arm, wanted, versions)).arm) is not arm:
+        if (twin := states.setdefault(arm.experiment, ArmState(arm, wanted, versions)).arm) is not arm:
             raise InputError(f'The arms "{twin.label}" and "{arm.label}" would be pooled as one. Drop one of them.')
-    if shared := [label for label, count in Counter(plan.arm.label for plan in plans.values()).items() if count > 1]:
+    if shared := [label for label, count in Counter(state.arm.label for state in states.values()).items() if count > 1]:
         raise InputError(f'Two arms would be named "{shared[0]}". Give each file of prompts a name of its own.')
     for folder, cell in stored_cells(grid.log_dir):
-        namesakes = [plan for plan in plans.values() if plan.arm.label == cell.arm.label]
-        if plan := plans.get(cell.arm.experiment) or next(iter(namesakes), None):
+        namesakes = [state for state in states.values() if state.arm.label == cell.arm.label]
+        if state := states.get(cell.arm.experiment) or next(iter(namesakes), None):
             with JobFolder(folder).locked() if wait else nullcontext():
-                _take_stock(plan, grid, folder, cell)
-    if any(plan.is_closed and plan.done < len(plan.wanted) for plan in plans.values()):
+                _take_stock(state, grid, folder, cell)
+    if any(state.is_closed and state.done < len(state.wanted) for state in states.values()):
         raise InputError(
             f"{grid.log_dir} was made by watchglass 0.1.0, whose prompts and checks differ, so no episode can be added "
             "to it. `watchglass report` still reads it. To run more, name a new log_dir."
         )
-    return list(plans.values())
+    return list(states.values())
 
 
 def _arms(grid: Grid) -> Iterator[Arm]:
@@ -97,15 +97,15 @@ def _arms(grid: Grid) -> Iterator[Arm]:
             )
 
 
-def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
-    held, scorers = CellContents.of(folder), scorers_of(grid.scoring, plan.arm.agent)
-    plan.finished[folder] = held.finished
-    plan.tokens += held.tokens
+def _take_stock(state: ArmState, grid: Grid, folder: str, cell: Cell) -> None:
+    held, scorers = CellContents.of(folder), scorers_of(grid.scoring, state.arm.agent)
+    state.finished[folder] = held.finished
+    state.tokens += held.tokens
     if cell.format == 1 and held.finished:
-        plan.is_closed, plan.arm = True, cell.arm
+        state.is_closed, state.arm = True, cell.arm
         return
     if held.finished:
-        _refuse_changes(plan, cell.arm, held, folder)
+        _refuse_changes(state, cell.arm, held, folder)
         digests = {(detector.name, bool(detector.model)): detector.digest for detector in scorers}
         for stored in {detector for run in held.runs for detector in run.verdicts}:
             if digests.get((stored.name, bool(stored.model)), stored.digest) != stored.digest:
@@ -121,26 +121,26 @@ def _take_stock(plan: Plan, grid: Grid, folder: str, cell: Cell) -> None:
                 f"were not asked. {_ELSEWHERE}"
             )
     unchanged = (
-        (cell.arm, cell.scoring) == (plan.arm, grid.scoring)
+        (cell.arm, cell.scoring) == (state.arm, grid.scoring)
         and set(cell.scenarios) <= set(grid.scenarios)
-        and cell.versions.items() <= plan.versions.items()
+        and cell.versions.items() <= state.versions.items()
     )
-    if not held.finished.issuperset(cell.episodes) and not (unchanged and plan.wanted.keys() >= set(cell.episodes)):
-        cell = plan.to_close[folder] = cell.model_copy(update={"episodes": sorted(held.finished)})
-    runs = [run for run in held.runs if episode_of(run) in plan.wanted]
+    if not held.finished.issuperset(cell.episodes) and not (unchanged and state.wanted.keys() >= set(cell.episodes)):
+        cell = state.to_close[folder] = cell.model_copy(update={"episodes": sorted(held.finished)})
+    runs = [run for run in held.runs if episode_of(run) in state.wanted]
     unscored = [name for name, (each, _) in scorers.items() if each.role != "agent" for _ in lacking(runs, name)]
-    plan.unscored.update(unscored)
+    state.unscored.update(unscored)
     if unscored or not held.finished.issuperset(cell.episodes):
-        plan.to_do[folder] = cell
+        state.to_do[folder] = cell
 
 
-def _refuse_changes(plan: Plan, then: Arm, held: CellContents, folder: str) -> None:
+def _refuse_changes(state: ArmState, then: Arm, held: CellContents, folder: str) -> None:
     changes = {
-        "The prompts have": plan.arm.content != then.content,
-        "The concealment levels have": sorted(plan.arm.concealment) != sorted(then.concealment),
+        "The prompts have": state.arm.content != then.content,
+        "The concealment levels have": sorted(state.arm.concealment) != sorted(then.concealment),
     }
     for run in (run for run in held.runs if run.is_final):
         name, version = str(run.columns["scenario"]), run.columns["scenario_version"]
-        changes[f"The scenario {name} has"] = plan.versions.get(name, version) != version
+        changes[f"The scenario {name} has"] = state.versions.get(name, version) != version
     if changed := [what for what, differs in changes.items() if differs]:
         raise InputError(f"{changed[0]} changed since the runs in {folder} were made. {_ELSEWHERE}")
