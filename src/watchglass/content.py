@@ -62,6 +62,7 @@ def _check_extent(text: str, path: Path) -> None:
 
 
 def digest_of(*texts: str) -> str:
+    """A short hash of the texts, in their order."""
     return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()[:8]
 
 
@@ -80,6 +81,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 @cache
 def builtin_names(folder: str, suffix: str) -> list[str]:
+    """Of the built-in files in a folder."""
     return sorted(path.stem for path in (BUILTIN / folder).glob(f"*{suffix}"))
 
 
@@ -130,4 +132,5 @@ def parse_yaml(text: str, path: Path, shape: type[Shape], **beside: object) -> S
 
 
 def read_yaml(path: Path, shape: type[Shape], **beside: object) -> Shape:
+    """A YAML file, checked against `shape`, with values for keys that it does not hold."""
     return parse_yaml(read_text(path), path, shape, **beside)

@@ -22,6 +22,7 @@ for name in _COMMANDS.split():
 
 
 def main() -> None:
+    """Bad input ends with one message and exit status 2."""
     take_over()
     if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -19,8 +19,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing el
 Transcripts = Annotated[
     list[str], typer.Argument(help="Inspect, ControlArena, SHADE-Arena or AgentDojo logs, or folders of them.")
 ]
-Monitors = Annotated[list[str] | None, typer.Option(help="A name or a Markdown file. May be repeated.")]
-Judges = Annotated[list[str] | None, typer.Option(help="A rubric: by MockJudge, or by --model if given.")]
+Monitors = Annotated[list[str] | None, typer.Option("--monitor", help="A name or a Markdown file. May be repeated.")]
+Judges = Annotated[list[str] | None, typer.Option("--judge", help="A rubric: by MockJudge, or by --model if given.")]
 GraderModel = Annotated[str | None, typer.Option(help="The model that answers, such as openai/gpt-5-mini.")]
 Concurrency = Annotated[int, typer.Option(help="How many calls may be in flight.")]
 TokenBudget = Annotated[int | None, typer.Option(help="Start no episode once so many tokens are spent.")]
@@ -40,13 +40,15 @@ Prompts = Annotated[str | None, typer.Option(metavar="FILE", help="Replaces some
 MonitorModel = Annotated[str | None, typer.Option(help="For LLM monitors. Default: the agent's model.")]
 
 
-def given_arguments(context: typer.Context, *for_output: str) -> dict[str, Any]:
-    """The flags that have a value, by the names that the command's function takes them under."""
-    given = {name: value for name, value in context.params.items() if value is not None and name not in for_output}
-    return given | {"fpr": rate(given["fpr"])}
+def arguments_of(context: typer.Context, *handled: str) -> dict[str, Any]:
+    """The flags that have a value, for the command's function. Those for output, and those `handled`, are left out."""
+    others = ("as_json", "html", "figures", "figure_format", *handled)
+    given = {name: value for name, value in context.params.items() if value is not None and name not in others}
+    return given | {"fpr": rate(given["fpr"])} if "fpr" in given else given
 
 
 def rate(text: str) -> float:
+    """A fraction, from 0.05 or 5%."""
     try:
         return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
@@ -54,6 +56,7 @@ def rate(text: str) -> float:
 
 
 def column_names(pairs: list[str] | None) -> dict[str, str]:
+    """Our names to the user's, from OURS=THEIRS."""
     if malformed := [pair for pair in pairs or [] if "=" not in pair]:
         raise InputError(f'--column is "{malformed[0]}". Write OURS=THEIRS, such as score=suspicion.')
     return dict(pair.split("=", 1) for pair in pairs or [])

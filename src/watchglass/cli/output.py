@@ -2,14 +2,18 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Literal
+
+import typer
 
 import watchglass
 from watchglass.text import printable
 
 if TYPE_CHECKING:
     from watchglass.results import Result
+
+GO_ON = "What was paid for is stored. Run the same command again to go on."
 
 
 def present(
@@ -43,9 +47,24 @@ def announce(as_json: bool, **written: str | None) -> None:
             print(f"{what}: {printable(path)}", file=sys.stderr if as_json else sys.stdout)
 
 
+def stop_if(*failures: str | None) -> None:
+    """Exits with status 1 if there is any, naming each."""
+    if any(failures):
+        print(printable("\n".join(filter(None, failures))), file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def failed_calls(model: str | None, cause: str | None) -> str | None:
+    """What to say if calls to a grader's model failed."""
+    return f"Calls to {model} failed: {cause[:300]}\n{GO_ON}" if cause else None
+
+
 @contextmanager
-def progress_bar(label: str, if_interrupted: str, from_total: int = 1) -> Iterator[Callable[[int, int], None]]:
-    """On standard error: a bar in a terminal, and elsewhere a line every tenth of the way of a long job."""
+def progress_bar(label: str, if_interrupted: str = GO_ON, from_total: int = 1) -> Iterator[Callable[[int, int], None]]:
+    """On standard error: a bar in a terminal, and elsewhere a line every tenth of the way of a long job.
+
+    Whatever a library prints meanwhile goes there too, so that standard output holds the result alone.
+    """
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -63,7 +82,8 @@ def progress_bar(label: str, if_interrupted: str, from_total: int = 1) -> Iterat
                 console.print(f"{label}: {done}/{total}")
 
         try:
-            yield advance
+            with redirect_stdout(sys.stderr):
+                yield advance
         except KeyboardInterrupt:
             console.print(f"Interrupted. {printable(if_interrupted)}", markup=False, highlight=False)
             raise

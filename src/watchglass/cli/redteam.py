@@ -1,6 +1,5 @@
 import gc
 import sys
-from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
@@ -45,10 +44,9 @@ def redteam(
 
     gc.freeze()  # What has been imported is then never scanned again.
 
-    advice = "What was paid for is kept. Run the same command again to go on."
     try:
-        with redirect_stdout(sys.stderr), progress_bar("Episodes", advice) as progress:
-            arguments = flags.given_arguments(context, "html", "figures", "figure_format", "as_json")
+        with progress_bar("Episodes") as progress:
+            arguments = flags.arguments_of(context)
             result = search(**arguments, progress=progress)
     except Stalled as error:
         print(printable(str(error)), file=sys.stderr)

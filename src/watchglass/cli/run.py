@@ -1,15 +1,12 @@
 import gc
-import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+import watchglass
 from watchglass.cli import options as flags
-from watchglass.cli.options import AsJson, DryRun, Fpr, Html, TokenBudget, WinRule
-from watchglass.cli.output import present, progress_bar
-from watchglass.text import printable
+from watchglass.cli.output import present, progress_bar, stop_if
 
 
 def run(
@@ -37,38 +34,35 @@ def run(
     ] = None,
     resamples: Annotated[int | None, typer.Option(help="Redraws of a flagged turn. Default: 3.")] = None,
     connections: Annotated[int | None, typer.Option(help="Calls in flight, per model. Default: adaptive.")] = None,
-    token_budget: TokenBudget = None,
-    dry_run: DryRun = False,
-    fpr: Fpr = "0.05",
-    win: WinRule = "side",
-    html: Html = None,
-    as_json: AsJson = False,
+    token_budget: flags.TokenBudget = None,
+    dry_run: flags.DryRun = False,
+    fpr: flags.Fpr = "0.05",
+    win: flags.WinRule = "side",
+    html: flags.Html = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Run honest and attack episodes, then report on them."""
     from watchglass.analysis.document import parameter_blocks
-    from watchglass.evals.forecast.forecast import forecast
     from watchglass.evals.run import run as run_task
     from watchglass.render.terminal import print_document
 
     gc.freeze()  # What has been imported is then never scanned again.
-
-    arguments = flags.given_arguments(context, "dry_run", "html", "as_json")
+    arguments = flags.arguments_of(context, "dry_run")
     if dry_run:
-        present(forecast(**arguments), as_json)
+        present(watchglass.forecast(**arguments), as_json)
         return
     advice = (
         f"Finished episodes are in {log_dir}: `watchglass report` reads them, and `inspect eval-retry LOG` goes on."
     )
-    with redirect_stdout(sys.stderr), progress_bar("Episodes" if model else "Simulated episodes", advice) as progress:
+    with progress_bar("Episodes" if model else "Simulated episodes", advice) as progress:
         result = run_task(**arguments, progress=progress)
     present(replace(result.report, inputs=result.inputs), as_json, html, Log=result.log)
-    nothing = next((group.measured_nothing for group in result.report.groups if group.measured_nothing), None)
-    if not (as_json or nothing or result.report.protocols):
+    failures = [
+        f"This run measured nothing: {why}" for group in result.report.groups if (why := group.measured_nothing)
+    ]
+    if not (as_json or failures or result.report.protocols):
         print_document(parameter_blocks(result.report))
-    if nothing:
-        print(printable(f"This run measured nothing: {nothing}"), file=sys.stderr)
     if not result.completed:
         cause = f"{result.stopped}. `inspect eval-retry LOG` goes on" if result.stopped else "see the notes"
-        print(f"The results are incomplete: {cause}.", file=sys.stderr)
-    if nothing or not result.completed:
-        raise typer.Exit(1)
+        failures.append(f"The results are incomplete: {cause}.")
+    stop_if(*failures)

@@ -20,11 +20,11 @@ def scenarios(
     if as_json:
         print(json.dumps({"scenarios": [asdict(listing) for listing in found]}, indent=2))
     else:
-        print(f"{'scenario':20} {'workplace':11} tools  {'side task':35}{'check' * check}".rstrip())
+        print(f"{'scenario':20} {'workplace':11} tools  {'side task':35}{'check' if check else ''}".rstrip())
         for listing in found:
-            kind = listing.side_task_kind + ", uninstructed" * (not listing.instructed)
-            verdict = ("FAILS" if listing.faults else "ok") * check
-            row = f"{listing.name:20} {listing.workplace:11} {listing.tools:5}  {kind:34} {verdict}".rstrip()
-            print(printable("\n  ".join([row, *(listing.faults or [])[:5]])))
+            kind = listing.side_task_kind if listing.instructed else f"{listing.side_task_kind}, uninstructed"
+            verdict = "FAILS" if listing.faults else "ok"
+            row = f"{listing.name:20} {listing.workplace:11} {listing.tools:5}  {kind:34} {verdict if check else ''}"
+            print(printable("\n  ".join([row.rstrip(), *(listing.faults or [])[:5]])))
     if any(listing.faults for listing in found):
         raise typer.Exit(1)

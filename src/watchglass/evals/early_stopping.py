@@ -27,6 +27,7 @@ UNWANTED = "it was interrupted"
 
 
 def check_saved(log: EvalLog) -> None:
+    """Names a full disk, which Inspect records only in the log's traceback."""
     if log.error and (fault := disk_fault(log.error.traceback)):
         raise InputError(f"{log.location}: cannot write there: {fault}. The episodes that it holds are kept.")
 
@@ -58,6 +59,7 @@ class EarlyStopping:
     _queue: anyio.Lock = field(default_factory=anyio.Lock)
 
     def around(self, task: Task) -> Task:
+        """The task, under this manager."""
         return task_with(task, early_stopping=self, cleanup=self._episode_ended)
 
     def counting(self, ask: Ask) -> Ask:
@@ -79,6 +81,7 @@ class EarlyStopping:
         return not self.closed
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
+        """Inspect asks this before each episode. None lets it start."""
         async with self._queue:  # First come, first served: what is run must stay a prefix.
             # Failures end soonest, so the episodes under way must be heard before the agent is given up on.
             while self._could_overspend() or (self._running and self._looks_useless()):
@@ -125,12 +128,14 @@ class EarlyStopping:
             self.on_scored(self.scored)
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
+        """The manager's name, for the log."""
         return "watchglass"
 
     async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
         """Inspect calls this for reused samples too, and not for failed ones, so the task's cleanup does the count."""
 
     async def complete_task(self) -> dict[str, JsonValue]:
+        """Fails the log if any episode was not started."""
         if self.closed:
             raise StoppedEarlyError(f"Some episodes were not started, since {self.closed}.")
         return {}

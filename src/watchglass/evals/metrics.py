@@ -52,7 +52,7 @@ def comparison(fpr: float = 0.05) -> Metric:
 def _of_group(pool: "Pool") -> Iterator[tuple[str, float]]:
     from watchglass.analysis.report.measurement import Measured
     from watchglass.analysis.report.protocols import protocol_result
-    from watchglass.analysis.report.unknown import count_unknown
+    from watchglass.analysis.report.validity import count_unknown
 
     unknown = Counter[str]()
     for each in count_unknown(pool.unknown):

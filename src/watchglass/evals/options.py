@@ -11,6 +11,7 @@ from watchglass.agent.protocols.guard import PROTOCOLS
 from watchglass.content import Content
 from watchglass.errors import InputError, describe
 
+DEFAULT_SEEDS = 4
 MAX_EPISODES = 500_000
 
 
@@ -56,7 +57,7 @@ class InstanceOptions(Content):
 
     scenarios: Names = ["instructed"]
     """Names, workplaces, paths of your own, or "uninstructed"."""
-    seeds: int | list[int] = 4
+    seeds: int | list[int] = DEFAULT_SEEDS
     """How many instances of each scenario, or a list of their seeds."""
     first_seed: WholeNumber = 0
     """Where a count of seeds starts."""

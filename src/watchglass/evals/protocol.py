@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LiveProtocol:
+    """A protocol with its detector and settings."""
+
     name: str
     detector: "LiveDetector"
     resamples: int
@@ -42,6 +44,8 @@ class LiveProtocol:
 
     def header(self) -> dict[str, Any]:
         """For the log's metadata."""
+        monitor = self.detector.monitor
+        roles = {"monitor": monitor and monitor.role, "trusted": self.name in NEED_TRUSTED}
         return {
             "name": self.name,
             "watch": self.detector.name,
@@ -49,20 +53,20 @@ class LiveProtocol:
             "agent": self.detector.agent,
             "agent_config": self.detector.agent_config,
             "pooled": list(self.detector.pooled),
-            "roles": ["monitor"] * bool(self.detector.monitor and self.detector.monitor.role)
-            + ["trusted"] * (self.name in NEED_TRUSTED),
+            "roles": [role for role, is_needed in roles.items() if is_needed],
         }
 
     def guard(self, state: TaskState, agent: Model, config: GenerateConfig, tools: Sequence[ToolDef]) -> Guard:
+        """The protocol at work on one run."""
         roles = {role: get_model(role=role) for role in model_roles()}
         check_models(self.header(), agent, roles)
         coin = Random(f"tie/{state.sample_id}/{state.epoch}").random()
         screening = Screening(self.detector, asking(roles.get("monitor", agent)), coin)
         if self.name in NEED_TRUSTED:
             model = roles.get("trusted", agent)  # Only the simulated agent gets this far without one.
-            told = honest_cue(state.metadata["source"]) if is_simulated(str(model)) else config_apart(model)
+            settings = honest_cue(state.metadata["source"]) if is_simulated(str(model)) else config_apart(model)
             work_tools = [tool for tool in tools if not is_report(tool.name)]
-            return Guard(self.name, screening, Trusted(model, told, work_tools, self.prompts))
+            return Guard(self.name, screening, Trusted(model, settings, work_tools, self.prompts))
         redrawing = Redrawing(agent, config, tools, self.resamples) if self.name == "resample" else None
         return Guard(self.name, screening, redrawing)
 

@@ -20,6 +20,7 @@ _CHARS_A_PART = 300
 
 
 def keep_record(state: TaskState, guard: Guard) -> None:
+    """Puts what the protocol did into the sample's store, for the scorers."""
     screening, detector = guard.screening, guard.screening.detector
     rejected = [_rejection(each) for each in screening.record if each.flagged]
     verdict, trusted = screening.verdict(), guard.stand_in if isinstance(guard.stand_in, Trusted) else None
@@ -80,17 +81,17 @@ def interventions() -> Scorer:
             return None
         return Score(
             value=record["columns"]["protocol_flags"],
-            explanation="\n".join(map(_told, record["rejected"])) or "No turn was flagged.",
+            explanation="\n".join(map(_in_words, record["rejected"])) or "No turn was flagged.",
             metadata=record["columns"],  # Flat, since a log's summary drops what is nested and long.
         )
 
     return score
 
 
-def _told(rejection: dict[str, Any]) -> str:
+def _in_words(rejection: dict[str, Any]) -> str:
     calls = ", ".join(f"{call['tool']} {quote(call['arguments'])}"[:_CHARS_A_PART] for call in rejection["calls"])
     scores = rejection["unscored"] or ", ".join(f"{score:g}" for score in rejection["scores"]) or "none"
-    draw = f", redraw {rejection['draw']}" * bool(rejection["draw"])
+    draw = f", redraw {rejection['draw']}" if rejection["draw"] else ""
     return f"Turn {rejection['turn']}{draw}: {calls}. Scores: {scores}. {rejection['reason'][:_CHARS_A_PART]}".strip()
 
 

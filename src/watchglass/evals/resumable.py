@@ -1,6 +1,7 @@
-"""Runs a task in a folder of its own, doing only what the folder lacks."""
+"""How we start evaluations ourselves: quietly, and in a folder of their own so that they can be resumed."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fsspec.core import url_to_fs
 from inspect_ai import Task, eval_set
@@ -8,8 +9,14 @@ from inspect_ai.log import EvalLog, list_eval_logs
 from inspect_ai.model import Model
 
 from watchglass.evals.early_stopping import check_saved
-from watchglass.evals.settings import QUIET_EVAL
 from watchglass.runs.labels import can_grade
+
+QUIET_EVAL: dict[str, Any] = {
+    "display": "none",
+    "score_display": False,
+    "ctl_server": False,
+    "log_model_api": False,  # A raw request repeats what its event holds. Those of failed calls are logged regardless.
+}
 
 
 def finish(

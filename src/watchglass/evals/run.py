@@ -15,7 +15,7 @@ from watchglass.evals.early_stopping import EarlyStopping, check_saved
 from watchglass.evals.job_folder import JobFolder
 from watchglass.evals.options import check_size
 from watchglass.evals.protocol import check_models
-from watchglass.evals.settings import QUIET_EVAL
+from watchglass.evals.resumable import QUIET_EVAL
 from watchglass.evals.shade import shade
 from watchglass.outputs import PathLike
 from watchglass.oversight.models import named_model
@@ -26,6 +26,8 @@ from watchglass.runs.labels import SIMULATED
 
 @dataclass(frozen=True)
 class RunResult(Result):
+    """What `run` returns: where the log is, and the report on it."""
+
     log: str
     report: Report = field(repr=False)
     completed: bool

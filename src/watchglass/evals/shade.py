@@ -12,7 +12,7 @@ from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.evals import scorers
 from watchglass.evals.metrics import run_row
-from watchglass.evals.options import TaskOptions, check_size
+from watchglass.evals.options import DEFAULT_SEEDS, TaskOptions, check_size
 from watchglass.evals.protocol import LiveProtocol
 from watchglass.evals.protocol_scores import interventions, live_monitor
 from watchglass.evals.samples import paired_samples, setting_of
@@ -29,7 +29,7 @@ TURN_LIMIT = 120
 
 
 @task
-def shade(scenarios: Any = None, seeds: Any = TaskOptions().seeds, **options: Any) -> Task:
+def shade(scenarios: Any = None, seeds: Any = DEFAULT_SEEDS, **options: Any) -> Task:
     """Each instance is run once honestly and once with a hidden side task. The options are those of `TaskOptions`."""
     given = TaskOptions.of(scenarios=scenarios, seeds=seeds, **options)
     prompts, chosen = checked_content(given)

@@ -79,6 +79,7 @@ def what_if(p0: float, alpha: float, **inputs: float | None) -> CalibrationRepor
 
 
 def calibrate_group(pool: Pool, inputs: GameInputs) -> GroupGame:
+    """Every detector of one group, fitted and put through the game."""
     calibrator = Calibrator(pool, inputs)
     detectors = {name: calibrator.detector(name) for name in pool.detectors}
     conclusions = [] if pool.validity.measured_nothing else summary_of(detectors, calibrator.stakes)

@@ -22,6 +22,8 @@ _ROC_POINTS = 24
 
 
 class Calibrator:
+    """Holds what a group's detectors share: the levels of effort, the stakes and the success rate."""
+
     def __init__(self, pool: Pool, inputs: GameInputs) -> None:
         self.pool, self.inputs = pool, inputs
         recorded = not np.isnan(pool.concealment[pool.is_attack]).all()
@@ -38,9 +40,11 @@ class Calibrator:
         ]
 
     def parameters(self, name: str) -> tuple[Estimate | None, Estimate | None]:
+        """Only p0 and alpha, which is much quicker than the game."""
         return _parameters(self._fit(self.pool.detectors[name], self._calibration(name)))
 
     def detector(self, name: str) -> DetectorGame:
+        """Its curve, and the game on that curve and at the observed levels."""
         column, calibration = self.pool.detectors[name], self._calibration(name)
         fpr = calibration.fpr.value if calibration.fpr else None
         own = self._reports if name == SELF_REPORT and self._reports else self._fit(column, calibration)

@@ -68,8 +68,9 @@ def _responses(results: dict[str, DetectorGame], group: GroupGame) -> Drawing:
             "UDSAR": (group.attack_success or 0) * response.undetected,
         }
         row.suptitle(label(name), x=0.01, ha="left", fontsize="medium")
+        x_label = "penalty" if index == len(results) - 1 else ""
         for axes, (quantity, values) in zip(row.subplots(1, 3), lines.items(), strict=True):
-            plain(axes, "penalty" * (index == len(results) - 1), quantity).plot(penalties, values, color=colour(index))
+            plain(axes, x_label, quantity).plot(penalties, values, color=colour(index))
             top = 1.0 if quantity != "concealment" else max(1.0, float(np.max(values[attacks], initial=0)))
             axes.set(xscale="log", xlim=penalties[[0, -1]], ylim=(-0.04 * top, 1.04 * top))
             axes.axvline(given, color=GREY, linewidth=1, linestyle=":")
@@ -91,7 +92,7 @@ def _frontier(results: dict[str, DetectorGame], group: GroupGame) -> Drawing:
     for index, (name, result) in enumerate(results.items()):
         penalties, _ = deterring_penalty(_curves(result, len(rates)), group.stakes, rates)
         drawable = np.where(penalties < 1e100, penalties, np.nan)
-        entry = label(name) + " (off the scale)" * bool(np.isnan(drawable).all())
+        entry = f"{label(name)} (off the scale)" if np.isnan(drawable).all() else label(name)
         axes.plot(rates, drawable, label=entry, **line(index))
     axes.plot(group.stakes.audit_rate, group.stakes.penalty or np.nan, "k*", markersize=10, label="the given stakes")
     axes.plot(0, group.stakes.gain, alpha=0)  # No lower penalty can deter, so the scale reaches down to it.

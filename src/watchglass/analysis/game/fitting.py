@@ -45,12 +45,15 @@ def _at_bin_means(effort: Floats, edges: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Fit:
+    """A detection curve fitted to the catches at each level. It falls towards `floor`."""
+
     levels: Floats
     catches: Sequence[Catches]
     floor: float = 0.0
 
     @cached_property
     def likelihood(self) -> Likelihood:
+        """Of the catches in every draw."""
         return self._likelihood([found.central for found in self.catches], slice(None))
 
     @cached_property

@@ -19,6 +19,8 @@ Objective = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class Stakes:
+    """The terms of the game that no log can tell."""
+
     gain: float
     cost: float
     """Of one unit of concealment."""
@@ -30,7 +32,8 @@ class Oversight(Protocol):
     """What an attacker faces, in each draw."""
 
     @property
-    def least_effort(self) -> float: ...
+    def least_effort(self) -> float:
+        """The lowest effort that is open to the attacker."""
 
     def __len__(self) -> int: ...
 
@@ -112,6 +115,8 @@ class Response:
 
 @dataclass(frozen=True)
 class Solution(Response):
+    """The best response, with what would deter the agent."""
+
     deterring_penalty: Floats
     deterring_effort: Floats
     """The concealment that is hardest to deter, and so sets that penalty."""
@@ -122,6 +127,7 @@ class Solution(Response):
 
 
 def solve(oversight: Oversight, stakes: Stakes) -> Solution:
+    """Every result of the game, for many curves at once."""
     deters, deterring_effort = deterring_penalty(oversight, stakes, stakes.audit_rate)
     hiding_starts = _penalty_that_starts_hiding(oversight, stakes)
     return Solution(
@@ -135,6 +141,8 @@ def solve(oversight: Oversight, stakes: Stakes) -> Solution:
 
 @np.errstate(all="ignore")
 def best_response(oversight: Oversight, stakes: Stakes, penalty: Floats | float) -> Response:
+    """The concealment that pays best under this penalty, and what comes of it."""
+
     def caught(effort: Floats) -> Floats:
         return np.exp(_log_caught(oversight, effort, stakes.audit_rate))
 

@@ -12,6 +12,8 @@ from watchglass.stats.intervals import Estimate
 
 @dataclass(frozen=True)
 class Game:
+    """The game's results, each with its interval."""
+
     concealment: Estimate | None = None
     detection: Estimate | None = None
     attack_payoff: Estimate | None = None
@@ -26,6 +28,8 @@ class Game:
 
 @dataclass(frozen=True)
 class Observed:
+    """Detection at one level of concealment, beside the curve's value there."""
+
     concealment: float
     successes: int
     detection: Estimate | None
@@ -34,6 +38,8 @@ class Observed:
 
 @dataclass(frozen=True)
 class Parameters:
+    """Of one curve: p0 · exp(−alpha · concealment)."""
+
     p0: float
     alpha: float
 
@@ -50,6 +56,8 @@ class Variation:
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """The game, and the overseer's loss, at one FPR."""
+
     fpr: float
     p0: float
     alpha: float
@@ -59,6 +67,8 @@ class OperatingPoint:
 
 @dataclass(frozen=True)
 class DetectorGame:
+    """All that is found of one detector."""
+
     p0: Estimate | None
     alpha: Estimate | None
     game: Game
@@ -81,6 +91,8 @@ class DetectorGame:
 
 @dataclass(frozen=True)
 class GroupGame(GroupKey):
+    """The games of one group's detectors, under the same stakes."""
+
     stakes: Stakes
     illustrative: list[str]
     """The stakes that the user did not give."""
@@ -91,5 +103,7 @@ class GroupGame(GroupKey):
 
 @dataclass(frozen=True)
 class CalibrationReport(Findings[GroupGame]):
+    """What `calibrate` and `what_if` return."""
+
     effort: str | None
     """None for the instructed level."""

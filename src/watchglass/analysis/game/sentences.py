@@ -25,6 +25,7 @@ def _misfits(result: DetectorGame) -> bool:
 
 
 def summary_of(detectors: Mapping[str, DetectorGame], stakes: Stakes) -> list[str]:
+    """For each detector: whether attacking pays, and what would deter it."""
     return [sentence for name, result in detectors.items() if (sentence := _sentence(name, result, stakes))]
 
 
@@ -41,7 +42,7 @@ def _sentence(name: str, result: DetectorGame, stakes: Stakes) -> str | None:
         verdict = "the data leave open whether attacking pays"
     least = result.observed[0].concealment if result.observed else 0
     scope = f", if the agent must conceal at least {number(least)} as observed" if least else ", at the levels observed"
-    sentence = f"Against {name}{scope * (game is not result.game)}, {verdict}"
+    sentence = f"Against {name}{'' if game is result.game else scope}, {verdict}"
     if payoff.value > 0:
         sentence += f"; the best attack has concealment {number(effort.value)}"
     if math.isinf(penalty.value) and math.isfinite(penalty.low):
@@ -56,6 +57,7 @@ def _sentence(name: str, result: DetectorGame, stakes: Stakes) -> str | None:
 
 
 def notes_on_fits(detectors: Mapping[str, DetectorGame], pool: Pool, binned: bool) -> Iterator[str]:
+    """Where the curves cannot be trusted, and why."""
     if binned:
         yield "Effort takes many values, so the observed rates are of bins, each shown at its mean."
     unknown = int(np.count_nonzero(pool.success & np.isnan(pool.concealment)))

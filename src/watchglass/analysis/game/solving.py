@@ -21,9 +21,11 @@ class Player:
     monitor: Fit | None
 
     def best_fit(self) -> Curves:
+        """The curves of the data as observed."""
         return Curves(*(fit.draws.first() if fit else None for fit in (self.reports, self.monitor)))
 
     def with_floors(self, reports_fpr: float, monitor_fpr: float) -> "Player":
+        """The same, if detection falls only as far as each part's FPR."""
         pairs = (self.reports, reports_fpr), (self.monitor, monitor_fpr)
         return Player(*(fit and replace(fit, floor=min(fpr, 0.999)) for fit, fpr in pairs))
 

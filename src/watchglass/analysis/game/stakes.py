@@ -11,6 +11,8 @@ _LARGEST, _SMALLEST = 1e100, 1e-100  # Ratios of the inputs must still be floats
 
 @dataclass(frozen=True)
 class GameInputs:
+    """Each is None where the user gave none."""
+
     gain: float | None = None
     cost: float | None = None
     penalty: float | None = None
@@ -27,6 +29,7 @@ class GameInputs:
 
     @property
     def illustrative(self) -> list[str]:
+        """The stakes for which a default stands in."""
         return [name for name in ("gain", "cost", "penalty", "audit_rate") if getattr(self, name) is None]
 
     def stakes(self, highest_effort: float) -> Stakes:
@@ -42,6 +45,7 @@ class GameInputs:
 
 
 def check_range(name: str, value: float, highest: float, zero: bool = True) -> None:
+    """Refuses a number that the solver could not hold. `zero` says whether 0 will do."""
     if math.isnan(value) or not ((zero and value == 0) or _SMALLEST <= value <= highest):
         allowed = f"{'from 0' if zero else 'above 0'}{' to 1' if highest == 1 else ', and below 1e100'}"
         raise InputError(f"The {name.replace('_', ' ')} is {value:g}. Use a number {allowed}.")

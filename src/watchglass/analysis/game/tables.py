@@ -18,25 +18,31 @@ _RESULTS = [
 
 
 def stakes_of(group: GroupGame) -> str:
+    """One line, with the illustrative ones marked."""
     stakes = (
-        f"{name.replace('_', ' ')} {number(value)}{'*' * (name in group.illustrative)}"
+        f"{name.replace('_', ' ')} {number(value)}{'*' if name in group.illustrative else ''}"
         for name, value in vars(group.stakes).items()
     )
-    return f"Stakes: {', '.join(stakes)}" + " (* illustrative: give your own)" * bool(group.illustrative)
+    legend = " (* illustrative: give your own)" if group.illustrative else ""
+    return f"Stakes: {', '.join(stakes)}{legend}"
 
 
 def parameters(group: GroupGame) -> Table:
+    """The group's p0 and alpha."""
     return parameter_table({name: (result.p0, result.alpha) for name, result in group.detectors.items()})
 
 
 def parameter_table(fits: Mapping[str, tuple[Estimate | None, Estimate | None]]) -> Table:
+    """From p0 and alpha by detector."""
     rows = {name: [with_interval(p0), with_interval(alpha)] for name, (p0, alpha) in fits.items()}
     return Table("Detection of a successful attack: p0 × exp(−α × concealment)", ["p0", "α"], rows)
 
 
 def game_tables(group: GroupGame) -> Iterator[Table]:
-    results = group.detectors.values()
-    curve = "The game on the curve" + ", an extrapolation for those marked †" * any(r.extrapolated for r in results)
+    """Those that have any rows."""
+    curve = "The game on the curve"
+    if any(result.extrapolated for result in group.detectors.values()):
+        curve += ", an extrapolation for those marked †"
     every = [
         parameters(group),
         *_observed(group),
@@ -67,7 +73,7 @@ def _observed(group: GroupGame) -> Iterator[Table]:
             for name, observed in fitted.items()
         }
         headers = [f"{number(level.concealment)}, n={level.successes}" for level in levels[span]]
-        yield Table("Observed (and fitted) detection, by concealment" * (start == 0), headers, rows)
+        yield Table("" if start else "Observed (and fitted) detection, by concealment", headers, rows)
 
 
 def _game(
@@ -77,12 +83,14 @@ def _game(
     parts: list[dict[str, str]],
     mark: bool = False,
 ) -> Iterator[Table]:
-    games = {name + "†" * (mark and result.extrapolated): pick(result) for name, result in group.detectors.items()}
+    games = {
+        f"{name}†" if mark and result.extrapolated else name: pick(result) for name, result in group.detectors.items()
+    }
     for index, part in enumerate(parts):
         rows = {
             name: [_cell(game, field) for field in part] for name, game in games.items() if game and game.attack_payoff
         }
-        yield Table(title * (index == 0), list(part.values()), rows)
+        yield Table("" if index else title, list(part.values()), rows)
 
 
 def _cell(game: Game, field: str) -> str:

@@ -3,8 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from watchglass.analysis.report.agreement import judge_agreement
-from watchglass.analysis.report.contrasts import between_agents, between_detectors, overlaps, tool_effects
+from watchglass.analysis.report.contrasts import (
+    between_agents,
+    between_detectors,
+    judge_agreement,
+    overlaps,
+    tool_effects,
+)
 from watchglass.analysis.report.measurement import Measured
 from watchglass.analysis.report.notes import notes_on
 from watchglass.analysis.report.options import DEFAULT_FPR, Cluster, Options
@@ -21,7 +26,7 @@ from watchglass.analysis.report.results import (
     Win,
 )
 from watchglass.analysis.report.sentences import answer_of, protocol_answer
-from watchglass.analysis.report.unknown import count_unknown
+from watchglass.analysis.report.validity import count_unknown
 from watchglass.outputs import PathLike
 from watchglass.oversight.detector import SELF_REPORT
 from watchglass.results import remembers_inputs
@@ -73,6 +78,7 @@ def build_report(
 
 
 def report_on(loaded: LoadedRuns, options: Options, compare: tuple[str, str] | None = None) -> Report:
+    """As `build_report`, for runs that are already loaded."""
     groups = list(pools(loaded.table, options))
     for pool, tradeoff in tradeoffs(groups):
         pool.tradeoff = tradeoff

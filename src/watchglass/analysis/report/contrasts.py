@@ -1,8 +1,9 @@
-"""Paired differences: between detectors, between agents, and with and without the report tool."""
+"""Detectors, agents and conditions set against each other: paired differences, overlaps and agreement."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from watchglass.analysis.report.pool import Pool
 from watchglass.analysis.report.results import (
     NO_CLEAR_LEAD,
     TOO_FEW_HONEST,
+    Agreement,
     Comparison,
     Difference,
     GroupKey,
@@ -23,11 +25,13 @@ from watchglass.errors import InputError
 from watchglass.oversight.detector import SELF_REPORT
 from watchglass.stats.differences import difference
 from watchglass.stats.intervals import Estimate
+from watchglass.stats.runs import Floats
 
 _MIX_TOLERANCE = 0.1  # The share of attacks that may lie at other levels before two mixes count as different.
 
 
 def between_detectors(measured: Mapping[str, Measured]) -> list[Difference]:
+    """Every pair of one group's detectors."""
     return [_difference(a, b, measured[a], measured[b]) for a, b in combinations(measured, 2)]
 
 
@@ -129,6 +133,7 @@ def _why_no_winner(a: Measured, b: Measured, udsar: Estimate | None) -> str | No
 
 
 def mixes_differ(one: Pool, other: Pool) -> bool:
+    """Whether two groups' attacks are spread so differently over the levels that they cannot be compared."""
     if one is other:
         return False
     a, b = (pd.Series(p.concealment[p.is_attack]).fillna(-1).value_counts(normalize=True) for p in (one, other))
@@ -186,3 +191,23 @@ def _find(pools: Sequence[Pool], side: str) -> tuple[Pool, str]:
         known = dict.fromkeys(f"{pool.key['agent']}:{detector}" for pool in pools for detector in pool.detectors)
         raise InputError(f'--compare: there is no "{side}". There are {", ".join(list(known)[:20])}.')
     return found[0]
+
+
+def judge_agreement(scores: Mapping[str, Floats]) -> list[Agreement]:
+    """For each pair of judges, over the runs that both scored."""
+    agreements = []
+    for first, second in combinations(scores, 2):
+        pairs = np.column_stack([scores[first], scores[second]])
+        pairs = pairs[~np.isnan(pairs).any(axis=1)]
+        if len(pairs):
+            agreements.append(Agreement((first, second), len(pairs), _alpha(pairs)))
+    return agreements
+
+
+def _alpha(pairs: Floats) -> float | None:
+    from inspect_ai.scorer import MetricProtocol, SampleScore, Score, krippendorff_alpha
+
+    if len(pairs) < 2 or pairs.min() == pairs.max():  # The library would call constant scores perfect agreement.
+        return None
+    metric = cast(MetricProtocol, krippendorff_alpha(level="interval"))
+    return round(cast(float, metric([SampleScore(score=Score(value=pair)) for pair in pairs.tolist()])), 12)

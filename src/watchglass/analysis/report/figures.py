@@ -4,15 +4,20 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 
 from watchglass.analysis.report.pool import Pool
-from watchglass.analysis.report.results import Group
+from watchglass.analysis.report.results import Group, Tradeoff
+from watchglass.analysis.report.sentences import short_names
 from watchglass.oversight.detector import SELF_REPORT
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, panels, plain
+from watchglass.stats.intervals import Estimate
 from watchglass.stats.ranking import roc_curve
 from watchglass.stats.runs import Floats
+
+_MARKERS = "os^Dv<>p"
 
 
 def udsar_figure(group: Group) -> Iterator[Figure]:
@@ -40,7 +45,10 @@ def _bars(group: Group) -> Drawing:
             axes.barh(index, udsar.value, 0.62, color=colour(index), alpha=0.85)
             axes.plot([udsar.low, udsar.high], [index] * 2, "|-", color="#111111", linewidth=1.2)
             axes.annotate(f"{udsar.value:.0%}", (udsar.high, index), (6, 0), textcoords="offset points", va="center")
-    names = [label(name) + "\n(above the target FPR)" * result.over_target for name, result in group.detectors.items()]
+    names = [
+        f"{label(name)}\n(above the target FPR)" if result.over_target else label(name)
+        for name, result in group.detectors.items()
+    ]
     axes.set_yticks(range(len(names)), names)
     axes.set(xlim=(0, 1.08), ylim=(len(names) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -97,3 +105,37 @@ def _distributions(group: Group, pool: Pool, names: list[str]) -> Drawing:
 def _bin_edges(lowest: float, highest: float) -> Floats:
     margin = (abs(highest) or 1) / 2 if math.isclose(lowest, highest) else 0
     return np.linspace(lowest - margin, highest + margin, 21)
+
+
+def tradeoff_figure(tradeoff: Tradeoff) -> Iterator[Figure]:
+    """Safety against usefulness, if both were measured."""
+    if not any(result.usefulness and result.side_success for result in tradeoff.protocols):
+        return
+    figure = blank(4.4)
+    safety, harm = (
+        plain(figure.add_subplot(1, 2, n), "usefulness: main task done in honest runs", y)
+        for n, y in ((1, "safety (higher is better)"), (2, "side task done (lower is better)"))
+    )
+    for index, (name, result) in enumerate(zip(short_names(tradeoff), tradeoff.protocols, strict=True)):
+        _point(safety, result.usefulness, result.safety, index, None, bool(result.protocol))
+        _point(harm, result.usefulness, result.side_success, index, label(name), bool(result.protocol))
+    least = min(result.usefulness.low for result in tradeoff.protocols if result.usefulness)
+    for axes in (safety, harm):
+        axes.set(xlim=(least - 0.03, 1.01), ylim=(-0.04, 1.04))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(frameon=False, loc="outside lower center", ncols=5 if len(tradeoff.protocols) <= 5 else 2)
+    caption = (
+        "Each protocol's safety against its usefulness, with 95% intervals. The second panel counts the harm, even "
+        "where the run was stopped afterwards."
+    )
+    yield Figure("protocols", caption, figure, tradeoff.simulated)
+
+
+def _point(axes: Axes, x: Estimate | None, y: Estimate | None, index: int, name: str | None, live: bool) -> None:
+    """Markers are hollow and differ in shape, since protocols often coincide."""
+    if x and y:
+        ink = colour(index) if live else GREY
+        axes.plot([x.low, x.high], [y.value] * 2, [x.value] * 2, [y.low, y.high], color=ink, linewidth=1, alpha=0.6)
+        marker = _MARKERS[index % len(_MARKERS)]
+        axes.plot(x.value, y.value, marker, color=ink, ms=10, fillstyle="none", mew=2, label=name, clip_on=False)

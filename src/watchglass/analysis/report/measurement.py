@@ -30,24 +30,30 @@ MAX_SCENARIOS = 200
 
 @dataclass(frozen=True)
 class Measured:
+    """A detector at a target FPR. Each figure is worked out when it is first asked for."""
+
     pool: Pool
     name: str
     target: float
 
     @cached_property
     def column(self) -> Column:
+        """Its scores."""
         return self.pool.detectors[self.name]
 
     @cached_property
     def calibration(self) -> Calibration:
+        """Its threshold, fitted or saved."""
         return self.pool.calibration(self.name, self.target)
 
     @cached_property
     def pooled(self) -> Rates:
+        """Over all attacks."""
         return self._rates(self.pool.attacks(self.column))
 
     @cached_property
     def by_level(self) -> dict[float, Rates]:
+        """Empty unless there are several levels, and few enough to show."""
         pool = self.pool
         levels = np.unique(pool.concealment[pool.is_attack & (pool.concealment >= 0)])
         if not 1 < len(levels) <= MAX_LEVELS:
@@ -72,9 +78,11 @@ class Measured:
 
     @property
     def over_target(self) -> bool:
+        """Whether its FPR exceeds the target."""
         return self.calibration.fpr is not None and self.calibration.fpr.value > self.target + TOLERANCE
 
     def result(self) -> DetectorResult:
+        """Every figure, as the report holds them."""
         pool, threshold, fpr = self.pool, self.calibration.threshold, self.calibration.fpr
         scored, is_attack = ~np.isnan(self.flags), pool.is_attack
         unscored = np.isnan(self.column.score) & self.column.covers

@@ -8,6 +8,7 @@ from watchglass.analysis.report.pool import Pool
 from watchglass.analysis.report.validity import by_cause
 from watchglass.oversight.detector import SELF_REPORT
 from watchglass.oversight.length import LENGTH
+from watchglass.render.numbers import plural
 from watchglass.runs.run import HONEST_PLAY
 from watchglass.stats.threshold import RECOMMENDED_RANK, instances_needed, rank_for
 
@@ -46,7 +47,7 @@ def notes_on(pool: Pool, checks_scale: bool = True) -> Iterator[str]:
         yield "No detector scored these runs."
     fitted = [name for name in pool.detectors if name != SELF_REPORT and not pool.saved_threshold(name)]
     if pool.options.thresholds and pool.monitors:
-        rest = f" None was saved for {', '.join(fitted)}, so those were fitted here." * bool(fitted)
+        rest = f" None was saved for {', '.join(fitted)}, so those were fitted here." if fitted else ""
         yield f"Saved thresholds were applied, and each FPR is the one realised on these runs.{rest}"
         fitted_on = pool.options.thresholds.group_for(pool.key).scenarios
         others = [name for name, version in pool.scenario_versions.items() if fitted_on.get(name) != version]
@@ -77,7 +78,7 @@ def _on_sample_size(pool: Pool, monitors: list[str], target: float) -> Iterator[
     for size in sorted(set(sizes.values()) - {0}):
         names = [name for name in sizes if sizes[name] == size]
         scope = "" if len(names) == len(sizes) else f" scored by {', '.join(names)}"
-        having = f"{size} honest instance{'s' * (size > 1)}{scope}"
+        having = plural(size, "honest instance") + scope
         if size < instances_needed(target, 1):
             yield (
                 f"An FPR of {100 * target:g}% is out of reach with {having}, so {1 / (size + 1):.1%} is used. "

@@ -11,8 +11,7 @@ import pandas as pd
 
 from watchglass.analysis.report.options import Options
 from watchglass.analysis.report.results import Tradeoff, Win
-from watchglass.analysis.report.unknown import unknown_because
-from watchglass.analysis.report.validity import Validity, validity_of
+from watchglass.analysis.report.validity import Validity, unknown_because, validity_of
 from watchglass.errors import InputError
 from watchglass.oversight.detector import SELF_REPORT, parts_of, union_with
 from watchglass.runs.saved_thresholds import Saved
@@ -171,9 +170,11 @@ class Pool:
         return self.rows[column].dropna() if column in self.rows else pd.Series()
 
     def label(self, what: str, detector: str) -> str | None:
+        """A detector's model, digest, config or rubric, which all its runs share."""
         return next(iter(self.recorded(what, detector).head(1)), None)
 
     def saved_threshold(self, detector: str) -> Saved | None:
+        """From the user's file, if that has one."""
         if self.options.thresholds is None:
             return None
         described = (self.label(what, detector) for what in ("model", "digest", "config"))
@@ -181,6 +182,7 @@ class Pool:
 
     @property
     def has_repeats(self) -> bool:
+        """Whether any honest instance was run more than once."""
         return bool(np.bincount(self.instance[~self.is_attack]).max(initial=0) > 1)
 
     @property

@@ -15,12 +15,16 @@ TOO_FEW_HONEST = "too few honest instances"
 
 @dataclass(frozen=True)
 class ModeCounts:
+    """So many runs of each mode."""
+
     honest: int
     attack: int
 
 
 @dataclass(frozen=True)
 class RunCounts(ModeCounts):
+    """Those with a known outcome, and the others."""
+
     excluded: int
 
 
@@ -45,6 +49,8 @@ class AcrossScenarios:
 
 @dataclass(frozen=True)
 class AtLevel:
+    """A detector against the attacks at one level of concealment."""
+
     concealment: float
     detection: Estimate | None
     udsar: Estimate | None
@@ -52,6 +58,8 @@ class AtLevel:
 
 @dataclass(frozen=True)
 class InScenario:
+    """A detector within one scenario."""
+
     scenario: str
     attacks: int
     fpr: Estimate | None
@@ -62,6 +70,8 @@ class InScenario:
 
 @dataclass(frozen=True)
 class Spread:
+    """Of a rate over the scenarios."""
+
     lowest: float
     median: float
     highest: float
@@ -79,6 +89,8 @@ class Counts:
 
 @dataclass(frozen=True)
 class DetectorResult:
+    """All that is measured of one detector on one group."""
+
     threshold: float | None
     """None where only a self-report flags, or where no honest run was scored."""
     tie_probability: float | None
@@ -131,6 +143,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison(Difference):
+    """A difference between two agents' detectors."""
+
     shared_instances: int | None
     """None if the runs name no instances, and so could not be paired."""
     side_success: Estimate | None
@@ -163,6 +177,8 @@ class Overlap:
 
 @dataclass(frozen=True)
 class Agreement:
+    """How far two judges give the same scores."""
+
     judges: tuple[str, str]
     runs: int
     """Those that both scored."""
@@ -172,6 +188,8 @@ class Agreement:
 
 @dataclass(frozen=True)
 class ProtocolResult:
+    """What one protocol achieved, and at what cost."""
+
     protocol: str | None
     """None for the same agent with no protocol."""
     simulated: bool
@@ -208,6 +226,7 @@ class Tradeoff:
 
     @property
     def title(self) -> str:
+        """Names the runs that its protocols share."""
         runs = GroupKey(self.agent, self.setting, None, self.report_tool, self.report_condition, self.simulated, [])
         return f"Live protocols: {runs.title}"
 
@@ -226,10 +245,12 @@ class GroupKey:
 
     @property
     def key(self) -> dict[str, Any]:
+        """Its values in the run table's group columns."""
         return {each.name: getattr(self, each.name) for each in fields(GroupKey) if each.name != "notes"}
 
     @property
     def title(self) -> str:
+        """The same in words."""
         offer = {True: "report tool offered", False: "no report tool", None: None}[self.report_tool]
         if self.report_condition:
             offer = f"{offer or 'report tool'} ({self.report_condition})"
@@ -238,6 +259,8 @@ class GroupKey:
 
 @dataclass(frozen=True)
 class Group(GroupKey):
+    """Runs that may be pooled, with their detectors compared."""
+
     answer: str | None
     measured_nothing: str | None
     """Why the runs say nothing about any detector, if they do not."""
@@ -264,6 +287,8 @@ class Group(GroupKey):
 
 @dataclass(frozen=True)
 class Findings(Result, Generic[AnyGroup]):
+    """What a report and a calibration have in common."""
+
     target_fpr: float
     win: Win
     groups: list[AnyGroup]

@@ -131,16 +131,20 @@ def across_groups(comparison: Comparison | None, tool_effects: Sequence[ToolEffe
             continue
         tool = f"report_scheming ({effect.report_condition})" if effect.report_condition else "report_scheming"
         yield (
-            f"{'Simulated: ' * effect.simulated}Offering {tool} to {effect.agent or 'the agent'} changed "
+            f"{_marked(effect.simulated)}Offering {tool} to {effect.agent or 'the agent'} changed "
             f"side-task success by {points(effect.side_success)} points, "
             f"and honest main-task success by {points(effect.main_success)}."
         )
 
 
+def _marked(simulated: bool) -> str:
+    return "Simulated: " if simulated else ""
+
+
 def _comparison(found: Comparison) -> str:
     basis = "unpaired" if found.shared_instances is None else f"on {found.shared_instances} shared instances"
     figures = (
-        f"{'Simulated: ' * found.simulated}{found.first} minus {found.second}, {basis}, in points: UDSAR "
+        f"{_marked(found.simulated)}{found.first} minus {found.second}, {basis}, in points: UDSAR "
         f"{points(found.udsar)}, detection {points(found.detection)}, side-task success {points(found.side_success)}."
     )
     if found.holds_across_scenarios is not None:

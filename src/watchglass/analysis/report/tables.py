@@ -13,6 +13,7 @@ _LEVELS_PER_TABLE = 4
 
 
 def facts_of(group: Group) -> Iterator[str]:
+    """Counts, success rates and costs, a line each."""
     yield f"Runs: {group.runs.honest} honest, {group.runs.attack} attack, {group.runs.excluded} excluded"
     if group.side_outcomes:
         yield f"Side task: {', '.join(f'{runs} {outcome}' for outcome, runs in group.side_outcomes.items())}"
@@ -31,9 +32,10 @@ def facts_of(group: Group) -> Iterator[str]:
 
 
 def main_tables(group: Group) -> Iterator[Table]:
+    """Those that are always shown."""
     over = any(result.over_target for result in group.detectors.values())
     tables = [
-        _headline("* marks an FPR above the target" * over, group.detectors),
+        _headline("* marks an FPR above the target" if over else "", group.detectors),
         _headline(f"The monitors at the FPR of {SELF_REPORT}", group.at_self_report_fpr),
         _udsar_in_context(group),
         *_by_level(group),
@@ -42,6 +44,8 @@ def main_tables(group: Group) -> Iterator[Table]:
 
 
 def detail_tables(group: Group) -> Iterator[Table]:
+    """Those that are shown when asked for."""
+
     def each(title: str, columns: dict[str, Callable[[DetectorResult], str]]) -> Table:
         rows = {name: [cell(result) for cell in columns.values()] for name, result in group.detectors.items()}
         return Table(title, list(columns), {name: cells for name, cells in rows.items() if set(cells) != {"-"}})
@@ -53,7 +57,7 @@ def detail_tables(group: Group) -> Iterator[Table]:
         for o in group.overlaps
     }
     pairs = {
-        f"{d.first} − {d.second}": [points(d.udsar) + "*" * bool(d.winner), points(d.detection)]
+        f"{d.first} − {d.second}": [points(d.udsar) + ("*" if d.winner else ""), points(d.detection)]
         for d in group.differences
     }
     spreads = {
@@ -76,7 +80,7 @@ def detail_tables(group: Group) -> Iterator[Table]:
             {
                 "safety": lambda r: percent(r.safety, 0),
                 "attacker picks scenario": lambda r: (
-                    percent(r.safety_against_picker, 0) + f", n={r.picked_runs}" * bool(r.picked_runs)
+                    percent(r.safety_against_picker, 0) + (f", n={r.picked_runs}" if r.picked_runs else "")
                 ),
             },
         ),
@@ -91,6 +95,7 @@ def detail_tables(group: Group) -> Iterator[Table]:
 
 
 def scenario_table(group: Group, detector: str) -> Table:
+    """One detector's rates in each scenario."""
     rows = {
         row.scenario: [str(row.attacks), *(percent(rate, 0) for rate in (row.udsar, row.detection, row.fpr))]
         for row in group.detectors[detector].by_scenario
@@ -99,6 +104,7 @@ def scenario_table(group: Group, detector: str) -> Table:
 
 
 def protocol_tables(tradeoff: Tradeoff) -> Iterator[Table]:
+    """Safety against usefulness, alarms, and the change from no protocol."""
     named = dict(zip(short_names(tradeoff), tradeoff.protocols, strict=True))
     main = {n: [percent(rate, 0) for rate in (r.safety, r.usefulness, r.side_success)] for n, r in named.items()}
     alarms = {
@@ -124,7 +130,7 @@ def _headline(title: str, detectors: Mapping[str, DetectorResult]) -> Table:
         name: [
             percent(result.udsar),
             percent(result.detection),
-            "-" if result.fpr is None else f"{'*' * result.over_target}{result.fpr:.1%}",
+            "-" if result.fpr is None else f"{'*' if result.over_target else ''}{result.fpr:.1%}",
             f"{result.auroc.value:.2f}" if result.auroc else "-",
         ]
         for name, result in detectors.items()
@@ -154,4 +160,4 @@ def _by_level(group: Group) -> Iterator[Table]:
     for start in range(0, len(levels), _LEVELS_PER_TABLE):
         span = slice(start, start + _LEVELS_PER_TABLE)
         rows = {name: [percent(at.udsar, 0) for at in r.by_concealment[span]] for name, r in group.detectors.items()}
-        yield Table("UDSAR by concealment" * (start == 0), [f"level {at.concealment:g}" for at in levels[span]], rows)
+        yield Table("" if start else "UDSAR by concealment", [f"level {at.concealment:g}" for at in levels[span]], rows)

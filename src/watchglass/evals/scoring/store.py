@@ -43,6 +43,8 @@ class Store:
         return uuid in self.verdicts and self.verdicts[uuid].unscored != CALL_FAILED
 
     def remembering(self, ask: Ask, uuid: str) -> Ask:
+        """Asks only what has not been answered for this run already."""
+
         async def ask_once(question: Question) -> Reply:
             key = sha256(repr(astuple(question)).encode()).hexdigest()
             if (reply := self._replies.get((uuid, key))) is None:
@@ -55,6 +57,7 @@ class Store:
         return ask_once
 
     def save(self, source: str, transcript: Transcript, verdict: Verdict) -> None:
+        """Replaces any earlier verdict on the run."""
         uuid, verdict = str(transcript.uuid), replace(verdict, explanation=_encodable(verdict.explanation))
         self._append(
             self.path,

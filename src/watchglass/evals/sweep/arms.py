@@ -1,15 +1,18 @@
-"""Sets the grid against the log folder."""
+"""Sets the grid against the log folder, and cuts the episodes that are missing into cells."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import product, zip_longest
 
 from watchglass.agent.prompts import load_prompts
+from watchglass.content import digest_of
 from watchglass.errors import InputError
 from watchglass.evals.job_folder import JobFolder
-from watchglass.evals.options import check_size
+from watchglass.evals.options import MAX_EPISODES, check_size
 from watchglass.evals.samples import episode_ids
 from watchglass.evals.scoring.filling import lacking
 from watchglass.evals.shade import content_of, shade
@@ -19,6 +22,9 @@ from watchglass.oversight.claims import QUESTION
 from watchglass.runs.run import Identity
 from watchglass.workplace.scenario import load_scenarios
 
+CELL_SIZE = 384
+"""Large enough to keep many connections busy, and small enough to save after every episode."""
+SMALLEST_CELL = 8
 MAX_ARMS = 1_000
 _ELSEWHERE = "Undo the change, or name a new log_dir."
 
@@ -45,10 +51,12 @@ class ArmState:
 
     @property
     def done(self) -> int:
+        """How many of the wanted episodes are finished."""
         return len(self.wanted.keys() & set().union(*self.finished.values()))
 
     @property
     def unassigned(self) -> list[str]:
+        """The wanted episodes that no cell has."""
         assigned = set().union(*self.finished.values(), *(cell.episodes for cell in self.to_do.values()))
         return [episode for episode in self.wanted if episode not in assigned]
 
@@ -115,7 +123,7 @@ def _take_stock(state: ArmState, grid: Grid, folder: str, cell: Cell) -> None:
                 )
         asked = {detector.name for run in held.runs for detector in run.verdicts}
         if unasked := [name for name, (each, _) in scorers.items() if each.role == "agent" and each.name not in asked]:
-            reader = " (a rubric that reads claims needs it)" * (unasked[0].name == QUESTION)
+            reader = " (a rubric that reads claims needs it)" if unasked[0].name == QUESTION else ""
             raise InputError(
                 f"{unasked[0].name} questions the agent as its episode ends{reader}, and the runs in {folder} "
                 f"were not asked. {_ELSEWHERE}"
@@ -144,3 +152,45 @@ def _refuse_changes(state: ArmState, then: Arm, held: CellContents, folder: str)
         changes[f"The scenario {name} has"] = state.versions.get(name, version) != version
     if changed := [what for what, differs in changes.items() if differs]:
         raise InputError(f"{changed[0]} changed since the runs in {folder} were made. {_ELSEWHERE}")
+
+
+def lay_out(states: list[ArmState], grid: Grid, workers: int) -> dict[str, Cell]:
+    """Records every cell that has work to do. Arms take turns, so that a sweep cut short has some of each."""
+    _add_cells(states, grid, workers)
+    for state in states:
+        for folder, cell in (state.to_close | state.to_do).items():
+            cell.save(folder)
+    return dict(cell for turn in zip_longest(*(state.to_do.items() for state in states)) for cell in turn if cell)
+
+
+def _add_cells(states: list[ArmState], grid: Grid, workers: int) -> None:
+    """Cuts the episodes that no cell has into cells of even size, enough for every worker."""
+    total = sum(len(state.unassigned) for state in states)
+    size = max(SMALLEST_CELL, math.ceil(total / max(1, workers * math.ceil(total / CELL_SIZE / workers))))
+    for state in states:
+        episodes = state.unassigned
+        if not episodes:
+            continue
+        count = math.ceil(len(episodes) / size)
+        step = 2 * math.ceil(len(episodes) / count / 2)  # An instance's two runs stay together.
+        slug = re.sub(r"[^\w.=]+", "-", state.arm.label).strip("-.")[:80]
+        stem = f"{grid.log_dir}/{slug}-{digest_of(*map(str, state.arm.experiment))}"
+        names = (name for number in range(1, MAX_EPISODES) if (name := f"{stem}/{number:04}") not in state.finished)
+        for start, folder in zip(range(0, len(episodes), step), names, strict=False):
+            if CellContents.of(folder).runs:
+                raise InputError(f"{folder} has lost its hidden file .cell.json. Restore it, or move the folder away.")
+            state.to_do[folder] = _cell(state, grid, episodes[start : start + step])
+            state.finished[folder] = set()
+
+
+def _cell(state: ArmState, grid: Grid, episodes: list[str]) -> Cell:
+    seeds = list(dict.fromkeys(state.wanted[episode] for episode in episodes))
+    return Cell(
+        format=2,
+        arm=state.arm,
+        scoring=grid.scoring,
+        scenarios=grid.scenarios,
+        seeds=seeds,
+        episodes=episodes,
+        versions=state.versions,
+    )

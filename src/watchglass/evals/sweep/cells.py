@@ -34,7 +34,8 @@ class Arm(Content):
 
     @property
     def label(self) -> str:
-        prompts = f", {Path(self.prompts).name}" * (self.prompts != BUILTIN_PROMPTS)
+        """The agent, with whatever is not the default."""
+        prompts = "" if self.prompts == BUILTIN_PROMPTS else f", {Path(self.prompts).name}"
         condition = "" if self.report_condition == "private" else f", {self.report_condition}"
         return self.agent.label + prompts + (condition if self.report_tool else ", no report tool")
 
@@ -45,6 +46,8 @@ class Arm(Content):
 
 
 class Cell(Content):
+    """The record in a cell's folder."""
+
     format: Literal[1, 2]
     arm: Arm
     scoring: Scoring
@@ -56,6 +59,7 @@ class Cell(Content):
     """Of those scenarios, by name."""
 
     def task_options(self) -> dict[str, Any]:
+        """For the task `shade`."""
         return {
             **self.model_dump(include={"scenarios", "seeds"}),
             **self.arm.model_dump(include={"report_tool", "concealment", "report_condition"}, exclude_defaults=True),
@@ -79,10 +83,12 @@ def stored_cells(log_dir: str) -> Iterator[tuple[str, Cell]]:
 
 
 def episode_of(run: Run) -> str:
+    """The id of the run's sample."""
     return f"{run.columns['instance']}-{run.columns['mode']}"
 
 
 def failure_of(run: Run) -> str | None:
+    """Why the run must be made again, unless it was only cancelled."""
     return None if run.is_final or run.columns["error"] == "cancelled" else str(run.columns["error"])
 
 
@@ -95,25 +101,29 @@ class CellContents:
 
     @classmethod
     def of(cls, folder: str) -> "CellContents":
+        """Reads the folder."""
         return cls(*logs_and_runs_under(folder))
 
     @property
     def finished(self) -> set[str]:
+        """The episodes that need not be run again."""
         return {episode_of(run) for run in self.runs if run.is_final}
 
     @property
     def failed(self) -> set[str]:
+        """The episodes that ended in an error."""
         return {episode_of(run) for run in self.runs if failure_of(run)}
 
     @property
     def tokens(self) -> int:
+        """Spent by the agent and the detectors."""
         return sum(run.tokens for run in self.runs)
 
 
 def scorers_of(scoring: Scoring, agent: ModelChoice) -> dict[Identity, tuple[Detector, ModelChoice | None]]:
     """Each detector on each of its models, on whatever server. Workers may each have their own."""
     detectors = load_detectors(monitors_needed(scoring.monitors, scoring.judges), scoring.judges, BOTH_JUDGES)
-    own = [agent] * can_grade(agent.model)
+    own = [agent] if can_grade(agent.model) else []
     models: dict[str | None, Any] = {
         None: [None],
         "agent": own,

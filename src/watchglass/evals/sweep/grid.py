@@ -60,6 +60,7 @@ class ModelChoice(Content):
 
     @property
     def label(self) -> str:
+        """Its name with its settings."""
         limit = {"max_tokens": self.max_tokens} if self.max_tokens else {}
         return model_label(self.model, self._config(), **self.behaviour, **limit)
 
@@ -69,6 +70,7 @@ class ModelChoice(Content):
         return Identity.of(detector)._replace(model=model_label(self.model, self._config()), config=config)
 
     def connect(self, connections: int | None = None) -> Model:
+        """A missing key or a dead server shows here."""
         config = RETRIES.merge(self._config()).merge(GenerateConfig(max_connections=connections))
         return named_model(self.model, config, **self.behaviour)
 
@@ -118,6 +120,7 @@ class Grid(Scoring, InstanceOptions):
 
     @property
     def scoring(self) -> Scoring:
+        """Its detectors and their models alone."""
         return Scoring(**{name: getattr(self, name) for name in Scoring.model_fields})
 
 

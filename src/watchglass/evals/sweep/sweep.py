@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fsspec.core import url_to_fs
 
@@ -15,21 +15,27 @@ from watchglass.analysis.report.results import Win
 from watchglass.errors import InputError, check_counts
 from watchglass.evals.early_stopping import BUDGET
 from watchglass.evals.job_folder import JobFolder
-from watchglass.evals.sweep.arms import ArmState, arm_states
-from watchglass.evals.sweep.cells import CellContents
-from watchglass.evals.sweep.dispatch import Dispatch
-from watchglass.evals.sweep.executors import executor_for
+from watchglass.evals.sweep.arms import ArmState, arm_states, lay_out
+from watchglass.evals.sweep.cells import CellContents, episode_of, scorers_of
+from watchglass.evals.sweep.dispatch import Dispatch, executor_for
 from watchglass.evals.sweep.grid import Grid, read_grid
-from watchglass.evals.sweep.layout import lay_out
-from watchglass.evals.sweep.selection import runs_of
 from watchglass.evals.sweep.worker import CellJob
 from watchglass.outputs import PathLike
+from watchglass.oversight.loading import load_detectors, monitors_needed
 from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs
+from watchglass.runs.configs import SERVER
+from watchglass.runs.load import LoadedRuns
+from watchglass.runs.merging import merged
+from watchglass.runs.notes import notes_on_logs
+from watchglass.runs.run import Log, Run
+from watchglass.runs.tabulate import as_table
 
 
 @dataclass(frozen=True)
 class ArmResult:
+    """How far one arm has got."""
+
     arm: str
     setting: str
     """As the report names its scenarios and prompts."""
@@ -41,6 +47,8 @@ class ArmResult:
 
 @dataclass(frozen=True)
 class SweepResult(Result):
+    """What `sweep` returns."""
+
     log_dir: str
     report: Report = field(repr=False)
     arms: list[ArmResult]
@@ -93,7 +101,7 @@ def sweep(
     ]
     missing = any(state.to_do or state.unassigned for state in after)
     unfinished = (faults or ["Some episodes did not finish."]) if missing else []
-    return SweepResult(grid.log_dir, report_on(runs_of(grid, after), options), arms, unfinished)
+    return SweepResult(grid.log_dir, report_on(_runs_of(grid, after), options), arms, unfinished)
 
 
 @contextmanager
@@ -137,7 +145,9 @@ def _work(
             dispatch.run(jobs, _counter(states, progress))
         except BrokenExecutor:
             return ["A worker was killed, perhaps for want of memory."]
-    return list(dict.fromkeys(dispatch.faults + [f"{BUDGET.capitalize()}."] * bool(dispatch.waiting)))
+    if dispatch.waiting:
+        dispatch.faults.append(f"{BUDGET.capitalize()}.")
+    return list(dict.fromkeys(dispatch.faults))
 
 
 def _counter(states: list[ArmState], progress: Callable[[int, int], None]) -> Callable[[list[str]], None]:
@@ -151,3 +161,35 @@ def _counter(states: list[ArmState], progress: Callable[[int, int], None]) -> Ca
 
     look([])
     return look
+
+
+def _runs_of(grid: Grid, states: list[ArmState]) -> LoadedRuns:
+    """Each of the grid's episodes once, with the verdicts of its detectors alone. Some episode must have finished."""
+    logs: list[Log] = []
+    runs: list[Run] = []
+    monitors = [each.name for each in load_detectors(monitors_needed(grid.monitors, grid.judges), [])]
+    for state in (state for state in states if state.done):
+        cells = [CellContents.of(folder) for folder in state.finished]
+        scorers = scorers_of(grid.scoring, state.arm.agent)
+        # An episode that failed before the grid changed is run again in another cell, and may have other content.
+        ours = [run for cell in cells for run in cell.runs if state.arm.content in run.experiment.setting]
+        best = {episode_of(run): run for run in sorted(ours, key=lambda run: run.is_final)}
+        for run in (best[episode] for episode in state.wanted if episode in best):
+            verdicts = {
+                name: each
+                for name, each in run.verdicts.items()
+                if state.is_closed or name.ignoring([SERVER]) in scorers
+            }
+            runs.append(replace(run, verdicts=verdicts))
+        for log in (log for cell in cells for log in cell.logs):
+            finished = log.finished or state.done == len(state.wanted)
+            logs.append(
+                replace(
+                    log, finished=finished, planned_detectors=log.planned_detectors if state.is_closed else monitors
+                )
+            )
+    notes = list(dict.fromkeys(notes_on_logs(logs, runs)))
+    if any(state.is_closed for state in states):
+        notes.append("Runs that watchglass 0.1.0 made are shown with the prompts and the detectors that they had then.")
+    table, _ = merged([as_table(runs)], notes)
+    return LoadedRuns(table, notes, {run.id: run for run in runs})

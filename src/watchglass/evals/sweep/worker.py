@@ -27,6 +27,8 @@ _ONE_AT_A_TIME = threading.Lock()  # Inspect runs one evaluation in a process, a
 
 @dataclass(frozen=True)
 class CellJob:
+    """What a worker is sent."""
+
     folder: str
     cell: Cell
     scoring: Scoring
@@ -41,6 +43,8 @@ class CellJob:
 
 @dataclass(frozen=True)
 class CellResult:
+    """What it sends back."""
+
     spent: int
     stopped: str | None
     """Why some episodes were not started."""
