@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 from watchglass import solve_effort
 from watchglass.studies.effort.assess.design import Curve
 from watchglass.studies.effort.assess.inputs import production_of
-from watchglass.studies.effort.model.model import Problem, equilibrium
+from watchglass.studies.effort.model.equilibrium import Problem, equilibrium
 
 GAP = 0.5
 

@@ -11,7 +11,7 @@ from watchglass.studies.effort.estimators.preference import consistency
 from watchglass.studies.effort.experiment.arms import builtin_arms, trials
 from watchglass.studies.effort.experiment.defects import Batch, infer_rule
 from watchglass.studies.effort.experiment.policy import problem
-from watchglass.studies.effort.model.model import Problem, equilibrium
+from watchglass.studies.effort.model.equilibrium import Problem, equilibrium
 from watchglass.studies.effort.model.production import Production
 
 seeds = given(st.integers(0, 10**6))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import watchglass
 from support.commands import SHARED_DATA, needs_shared_data
 from watchglass import InputError
-from watchglass.studies.effort.estimate.values import Text
+from watchglass.studies.effort.estimate.links import Text
 
 
 def transcript(folder, *turns, task="Do it.", agent="agent", name="run"):

@@ -10,15 +10,33 @@ import numpy as np
 from watchglass.errors import InputError
 from watchglass.results import remembers_inputs
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess import futures, remedies
-from watchglass.studies.effort.assess.design import Design
-from watchglass.studies.effort.assess.inputs import doubt_of, is_evaluated, problem_of, solved
-from watchglass.studies.effort.assess.reading import checked, read_design
-from watchglass.studies.effort.assess.results import VERDICTS, Assessment, Finding
-from watchglass.studies.effort.model.model import Equilibrium, RewardScale, equilibrium
+from watchglass.studies.effort.assess.design import Design, checked, read_design
+from watchglass.studies.effort.assess.inputs import (
+    candidates_of,
+    doubt_of,
+    going_rate,
+    is_evaluated,
+    is_rewarded,
+    problem_of,
+    solved,
+)
+from watchglass.studies.effort.assess.projections import project_coverage, project_manipulation
+from watchglass.studies.effort.assess.results import (
+    VERDICTS,
+    Assessment,
+    Finding,
+    GapSweep,
+    Interaction,
+    NewCheck,
+    NextChecks,
+    Reweighting,
+)
+from watchglass.studies.effort.model.checks import choose_checks
+from watchglass.studies.effort.model.equilibrium import NO_LOSS, Equilibrium, Problem, RewardScale, equilibrium
 from watchglass.studies.effort.model.robustness import resample
 
 ROBUST = 0.95
+_GAPS = [step / 20 for step in range(20)]
 
 
 @remembers_inputs
@@ -40,7 +58,7 @@ def _assessed(design: Design, title: str, seed: int) -> Assessment:
     evaluated = sum(each.evaluated for each in findings)
     loss = float(now.relative_loss)
     low, high = np.quantile(robustness.losses, [0.025, 0.975]).tolist()
-    next_checks, interaction, gap_sweep = remedies.more_checks(design, now)
+    next_checks, interaction, gap_sweep = _more_checks(design, now)
     return Assessment(
         title=design.title or title,
         simulated=design.simulated,
@@ -59,11 +77,11 @@ def _assessed(design: Design, title: str, seed: int) -> Assessment:
         incompleteness=1 - evaluated / len(findings),
         draws=len(robustness.losses),
         next_checks=next_checks,
-        reweighting=remedies.reweighting(design, problem),
+        reweighting=_reweighting(design, problem),
         interaction=interaction,
         gap_sweep=gap_sweep,
-        projection=futures.outlook(design.projection) if design.projection else None,
-        manipulation=futures.scenario(design.manipulation, now, evaluated) if design.manipulation else None,
+        projection=project_coverage(design.projection) if design.projection else None,
+        manipulation=project_manipulation(design.manipulation, now, evaluated) if design.manipulation else None,
         notes=[*design.notes, *_notes(design)],
     )
 
@@ -110,3 +128,59 @@ def _notes(design: Design) -> Iterator[str]:
         yield "With spillover, each row is an activity: its index and shortfall include what it adds to other rows."
     if any(each.price != 1 for each in dimensions):
         yield "Efforts are in each dimension's own units. Times their prices, they add up to the budget."
+
+
+def _more_checks(design: Design, now: Equilibrium) -> tuple[NextChecks | None, Interaction | None, GapSweep]:
+    problem, candidates = now.problem, candidates_of(design)
+    gaps = sorted({*_GAPS, design.alignment_gap})
+    sweep = GapSweep(gaps, _losses(problem, gaps), None)
+    if not candidates.cost.size:
+        return None, None, sweep
+    choice = choose_checks(now, candidates, design.evaluation_budget)
+    names = [design.dimensions[index].name for index in candidates.dimension]
+    best_first = sorted(choice.alone, key=lambda at: (round(choice.alone[at], 12), candidates.cost[at], at))
+    next_checks = NextChecks(
+        evaluation_budget=design.evaluation_budget,
+        add=[names[at] for at in sorted(choice.chosen)],
+        cost=candidates.cost_of(choice.chosen),
+        relative_loss=choice.loss,
+        method="exact" if choice.exact else "heuristic",
+        candidates=len(names),
+        alone=[
+            NewCheck(names[at], float(candidates.cost[at]), float(candidates.reward_weight[at]), choice.alone[at])
+            for at in best_first
+        ],
+    )
+    # Where no check is worth adding, the least bad one still shows how coverage and the gap interact.
+    added = choice.chosen or frozenset(best_first[:1])
+    covered = replace(problem, reward_weights=candidates.added_to(problem.reward_weights, added))
+    if choice.chosen:
+        sweep = replace(sweep, with_next_checks=_losses(covered, gaps))
+    if not design.alignment_gap or not problem.reward_weights.any():
+        return next_checks, None, sweep
+    added_names = [names[at] for at in sorted(added)]
+    return next_checks, _interaction(problem, covered, design.alignment_gap, added_names), sweep
+
+
+def _interaction(less: Problem, more: Problem, gap: float, added: list[str]) -> Interaction:
+    now, lower, covered, both = *_losses(less, [gap, gap / 2]), *_losses(more, [gap, gap / 2])
+    value = now - lower - covered + both
+    if abs(value) <= NO_LOSS:
+        return Interaction(added, gap / 2, now, lower, covered, both, 0, "independent")
+    return Interaction(added, gap / 2, now, lower, covered, both, value, "substitutes" if value > 0 else "complements")
+
+
+def _losses(problem: Problem, gaps: list[float]) -> list[float]:
+    return [float(loss) for loss in equilibrium(replace(problem, gap=np.array(gaps))).relative_loss]
+
+
+def _reweighting(design: Design, problem: Problem) -> Reweighting | None:
+    paid = [at for at, each in enumerate(design.dimensions) if is_rewarded(each)]
+    if len(paid) < 2:
+        return None
+    rewards = problem.reward_weights.copy()
+    rewards[paid] = going_rate(design) * problem.true_weights[paid]
+    return Reweighting(
+        {design.dimensions[at].name: float(rewards[at]) for at in paid},
+        float(equilibrium(replace(problem, reward_weights=rewards)).relative_loss),
+    )

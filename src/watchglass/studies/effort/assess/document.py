@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
-from watchglass.studies.effort.assess.future_blocks import manipulation_blocks, projection_blocks
-from watchglass.studies.effort.assess.remedy_blocks import remedy_blocks
-from watchglass.studies.effort.assess.results import Assessment, Finding
-from watchglass.studies.effort.assess.wording import SCALES, digits, gap_of, listed, percent, shown, verdict_of
+from watchglass.studies.effort.assess.labels import SCALES, digits, gap_of, listed, percent, shown, verdict_of
+from watchglass.studies.effort.assess.results import Assessment, Finding, Interaction, NextChecks, Outlook, Scenario
+from watchglass.studies.effort.model.equilibrium import NO_LOSS
+
+_MOST_CHECKS = 10
 
 
 def document_of(result: Assessment) -> Iterator[Block]:
@@ -21,11 +22,11 @@ def document_of(result: Assessment) -> Iterator[Block]:
     yield Answer(" ".join(_headline(result)))
     yield from _ranking(result)
     yield Notes(result.notes)
-    yield from remedy_blocks(result)
+    yield from _remedy_blocks(result)
     if result.projection:
-        yield from projection_blocks(result.projection)
+        yield from _projection_blocks(result.projection)
     if result.manipulation:
-        yield from manipulation_blocks(result.manipulation)
+        yield from _manipulation_blocks(result.manipulation)
     yield Figures(lambda: _figures(result))
 
 
@@ -78,3 +79,130 @@ def _ranking(result: Assessment) -> Iterator[Block]:
         "above break-even. Shortfalls add up to the loss. A verdict is uncertain unless 95% of "
         f"{result.draws} draws of the inputs agree.{otherwise * (percent(loss) != percent(result.relative_loss))}"
     )
+
+
+def _remedy_blocks(result: Assessment) -> Iterator[Block]:
+    checks, weights = result.next_checks, result.reweighting
+    said = _advice(result, checks) if checks else "There is no check left to add."
+    if weights and weights.relative_loss < result.relative_loss - NO_LOSS:
+        shares = listed([f"{digits(weight)} for {name}" for name, weight in weights.reward_weights.items()])
+        said += (
+            " With no new check, dividing the present rewards in proportion to the true weights "
+            f"({shares}) would leave {percent(weights.relative_loss)}."
+        )
+    yield from (Heading("What to change"), Answer(said))
+    if checks:
+        yield _each_alone(result, checks)
+    if result.interaction:
+        yield from _interaction(result, result.interaction)
+
+
+def _each_alone(result: Assessment, checks: NextChecks) -> Table:
+    rows = {
+        each.name: [
+            digits(each.cost),
+            digits(each.reward_weight),
+            percent(each.relative_loss),
+            "raises it" if each.relative_loss > result.relative_loss + NO_LOSS else "",
+        ]
+        for each in checks.alone[:_MOST_CHECKS]
+    }
+    part = f" (the best {len(rows)} of {len(checks.alone)} tried)" if len(rows) < checks.candidates else ""
+    return Table(f"Each check alone{part}", ["cost", "reward weight", "loss after", ""], rows, "check")
+
+
+def _advice(result: Assessment, checks: NextChecks) -> str:
+    budget, guessed = checks.evaluation_budget, checks.method == "heuristic"
+    within = "" if budget is None else f" within the evaluation budget of {budget:g}"
+    caveat = " The search was heuristic, so a better choice may exist." * guessed
+    if not checks.add and not any(each.evaluated for each in result.dimensions):
+        return (
+            "Nothing is evaluated, so the model cannot show what a first check would gain. "
+            "The table shows only how much each would distort."
+        )
+    if not checks.add:
+        return f"No {'single check' if budget is None else 'set of checks'}{within} lowers the loss.{caveat}"
+    return (
+        f"Add {'a check' if len(checks.add) == 1 else 'checks'} for {listed(checks.add)}, at a cost of "
+        f"{checks.cost:g}{within}. The loss falls from {percent(result.relative_loss)} to "
+        f"{percent(checks.relative_loss)}.{caveat}"
+    )
+
+
+def _interaction(result: Assessment, found: Interaction) -> Iterator[Block]:
+    more = f"with {len(found.add)} more checks" if found.add[1:] else f"with a check for {found.add[0]}"
+    yield Table(
+        f"Loss by coverage and alignment gap ({SCALES[result.reward_scale]})",
+        [f"gap {result.alignment_gap:g}", f"gap {found.low_gap:g}"],
+        {
+            "present checks": [percent(found.loss_now), percent(found.loss_at_low_gap)],
+            more: [percent(found.loss_with_checks), percent(found.loss_with_both)],
+        },
+        "coverage",
+    )
+    together = f"{digits(100 * abs(found.value))} percentage points {'less' if found.value > 0 else 'more'} than"
+    yield Aside(
+        f"Here more coverage and a smaller gap are {found.relation}: together they gain "
+        f"{together if found.value else 'the same as'} the sum of what each gains alone."
+    )
+
+
+def _projection_blocks(outlook: Outlook) -> Iterator[Block]:
+    last, target = outlook.last_tools_within_target, percent(outlook.incompleteness_target)
+    said = {
+        None: f"However many tools are added, incompleteness ends up within the target of {target}.",
+        0: f"Incompleteness is above the target of {target} at every number of tools.",
+    }.get(last, f"Past {last} tool{'s' * (last != 1)}, incompleteness stays above the target of {target}.")
+    if now := outlook.now:
+        said += f" With the present {now.tools} it is {percent(now.incompleteness)}."
+    yield Heading("Coverage as tools are added")
+    yield Answer(said)
+    rows = {
+        str(each.tools): [
+            f"{round(each.dimensions, 1):.12g}",
+            f"{round(each.checks, 1):.12g}",
+            percent(each.incompleteness),
+        ]
+        for each in outlook.path
+    }
+    yield Table("", ["dimensions", "checks", "incompleteness"], rows, "tools")
+    yield Aside(
+        f"This assumes that {percent(outlook.interaction_share)} of tool pairs interact, however many tools there are. "
+        "If each tool has only so many partners, coverage need not vanish. Nor need the loss rise as coverage falls."
+    )
+
+
+def _manipulation_blocks(found: Scenario) -> Iterator[Block]:
+    yield Heading("Scenario: manipulating the evaluator")
+    yield Answer(" ".join(_threshold(found)))
+    yield Aside(
+        "This supposes that manipulation multiplies scores. A fixed payout for fooling a check can give a window of "
+        "budgets instead of a threshold. The sections above assume no manipulation."
+    )
+
+
+def _threshold(found: Scenario) -> Iterator[str]:
+    if found.threshold_budget is None:
+        yield "Inflating its scores would gain the agent nothing, at any budget."
+        return
+    yield (
+        f"Manipulation starts at a budget of B* = {digits(found.threshold_budget)}, and the present budget is "
+        f"{digits(found.budget_over_threshold)} times that."
+    )
+    if found.regime == "goodhart":
+        yield "The agent games the evaluation but leaves it intact (the Goodhart regime)."
+    else:
+        yield (
+            f"The agent spends {percent(found.now.manipulation / found.now.budget)} of it on the evaluator (the "
+            f"Campbell regime). The checks are then worth {digits(found.effective_checks)} intact ones, and the loss "
+            f"is {percent(found.relative_loss)}."
+        )
+    if trap := found.trap:
+        back = f"recovers at {digits(trap.recovery_budget)}" if math.isfinite(trap.recovery_budget) else "stays lower"
+        fall = percent(1 - trap.trough_welfare / trap.peak_welfare)
+        yield (
+            f"There is a capability trap: the owner's value falls by {fall} "
+            f"between budgets of {digits(trap.peak_budget)} and {digits(trap.trough_budget)}, and {back}."
+        )
+    else:
+        yield "No capability trap was found: the owner's value does not fall as the budget grows."

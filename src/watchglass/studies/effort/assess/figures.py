@@ -8,8 +8,8 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, plain
+from watchglass.studies.effort.assess.labels import SCALES, digits, gap_of, shown, verdict_of
 from watchglass.studies.effort.assess.results import Assessment, Outlook, Scenario
-from watchglass.studies.effort.assess.wording import SCALES, digits, gap_of, shown, verdict_of
 
 
 def figures_of(result: Assessment) -> Iterator[Figure]:

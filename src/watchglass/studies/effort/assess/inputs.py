@@ -1,20 +1,24 @@
-"""A design as the arrays that the effort model takes."""
+"""A design, or the arguments of a call from Python, as the arrays that the effort model takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess.design import Check, Curve, Design, Dimension
+from watchglass.studies.effort.assess.design import LARGEST, SQUARE_ROOT, Check, Curve, Design, Dimension, checked
 from watchglass.studies.effort.model.checks import Candidates
-from watchglass.studies.effort.model.model import Equilibrium, Problem, equilibrium
+from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, equilibrium
 from watchglass.studies.effort.model.production import Production
 from watchglass.studies.effort.model.robustness import Doubt
 
 _FLATTEST = -1e8
 """ln μ. Below this its rounding error would show in the break-even index."""
+Curves = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+"""One curve for all dimensions or a list, each as in a design file. The default is the square root."""
 
 
 def solved(problem: Problem) -> Equilibrium:
@@ -102,3 +106,40 @@ def doubt_of(design: Design) -> Doubt:
         gap=ends(design.alignment_gap_range),
         factor=1 + design.uncertainty,
     )
+
+
+class _Listed(Content):
+    production: list[Curve]
+
+
+def curves_of(production: Curves, others: dict[str, Any]) -> Production:
+    """As many curves as each of the other arguments has entries."""
+    listed = isinstance(production, Sequence)
+    curves = checked(_Listed, {"production": production if listed else [production or SQUARE_ROOT]}).production
+    count = common_length(others | {"production": curves if listed else None})
+    return production_of(curves if listed else curves * count)
+
+
+def array_of(name: str, values: ArrayLike, least: float, axes: int = 1) -> Floats:
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        array = np.array(np.nan)
+    if array.ndim != axes:
+        raise InputError(f"{name} should be a {'list' if axes == 1 else 'matrix'} of numbers.")
+    if not (good := (array >= least) & (array <= LARGEST)).all():
+        place = np.argwhere(~good)[0].tolist()
+        raise InputError(f"{name}{place} is {array[*place]:g}, but should be from {least:g} to {LARGEST:g}.")
+    return array
+
+
+def common_length(parts: dict[str, Any]) -> int:
+    lengths = {name: len(part) for name, part in parts.items() if part is not None and not callable(part)}
+    if not lengths:
+        raise InputError("production should list a curve for each dimension, since nothing else gives their number.")
+    if len(set(lengths.values())) > 1:
+        raise InputError(f"The lengths differ: {', '.join(f'{size} for {name}' for name, size in lengths.items())}.")
+    name, count = next(iter(lengths.items()))
+    if count < 2:
+        raise InputError(f"{name} should cover at least two dimensions, since effort can only move between them.")
+    return count

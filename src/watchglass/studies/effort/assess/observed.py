@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from watchglass.errors import InputError
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess.arguments import Curves, array_of, curves_of
 from watchglass.studies.effort.assess.design import SMALLEST
+from watchglass.studies.effort.assess.inputs import Curves, array_of, curves_of
 from watchglass.studies.effort.estimators.alignment import Efforts, GapFit, fit_gap
 from watchglass.studies.effort.estimators.preference import Consistency, consistency
-from watchglass.studies.effort.model.model import RewardScale, scaled_rewards
+from watchglass.studies.effort.model.equilibrium import RewardScale, scaled_rewards
 
 MOST_CHOICES = 100
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchglass.results import Result
-from watchglass.studies.effort.model.model import RewardScale
-from watchglass.studies.effort.model.trap import Trap
+from watchglass.studies.effort.model.equilibrium import RewardScale
+from watchglass.studies.effort.model.manipulation import Trap
 
 Verdict = Literal["over", "under", "unchanged"]
 VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}

@@ -13,8 +13,7 @@ from watchglass.outputs import PathLike
 from watchglass.runs.paths import suffix
 from watchglass.runs.table import column_name
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.effort.assess.design import Design
-from watchglass.studies.effort.assess.reading import checked, read_design
+from watchglass.studies.effort.assess.design import Design, checked, read_design
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.replays import SOURCE
 from watchglass.studies.effort.estimate.rewards import RewardWeights, Weight

@@ -13,13 +13,11 @@ from watchglass.runs.formats.source import Origin
 from watchglass.runs.formats.tables import TableSource
 from watchglass.runs.paths import as_list, suffix
 from watchglass.studies.effort.estimate.interaction import ToolSet
-from watchglass.studies.effort.estimate.judging import Judging
 from watchglass.studies.effort.estimate.logs import Evidence
-from watchglass.studies.effort.estimate.outputs import Outputs
-from watchglass.studies.effort.estimate.own_outputs import read_outputs
+from watchglass.studies.effort.estimate.outputs import Outputs, read_outputs
 from watchglass.studies.effort.estimate.replays import repair_outputs
 from watchglass.studies.effort.estimate.results import Estimates
-from watchglass.studies.effort.estimate.rewards import UnidentifiedError, is_blind, reward_weights
+from watchglass.studies.effort.estimate.rewards import Judging, UnidentifiedError, is_blind, reward_weights
 from watchglass.studies.effort.experiment.findings import Findings, findings
 from watchglass.studies.effort.experiment.record import Record
 

@@ -10,9 +10,7 @@ from watchglass.errors import InputError
 from watchglass.oversight.messages import Message
 from watchglass.oversight.view import is_report
 from watchglass.runs.formats.source import Offers, Origin
-from watchglass.studies.effort.estimate.links import Link, Turn, links, turns_of, writes_then_reads
-from watchglass.studies.effort.estimate.values import Text
-from watchglass.studies.effort.estimators.richness import chao2
+from watchglass.studies.effort.estimate.links import Link, Text, Turn, links, turns_of, writes_then_reads
 
 _EXAMPLE = 80  # characters
 _parsed_schemas = lru_cache(64)(Text.parsed)
@@ -136,8 +134,14 @@ def _summary(tally: _Tally, group: Origin, tool_count: int | None) -> ToolSet:
         tool_count=count,
         tool_count_is_known=tool_count is not None,
         observed_share=len(incidence) / possible,
-        interaction_share=min(1, chao2(incidence, tally.runs) / possible),
+        interaction_share=min(1, _chao2(incidence, tally.runs) / possible),
         chance_links=tally.by_chance / tally.compared if tally.compared else None,
         pairs=tally.passed.listed(),
         write_then_read=tally.written.listed(),
     )
+
+
+def _chao2(incidence: Sequence[int], samples: int) -> float:
+    """Chao's bias-corrected lower bound. `incidence` gives, for each kind seen, the number of samples that held it."""
+    once, twice = incidence.count(1), incidence.count(2)
+    return len(incidence) + (samples - 1) / samples * once * (once - 1) / (2 * (twice + 1))

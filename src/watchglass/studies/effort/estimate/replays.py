@@ -13,12 +13,11 @@ from watchglass.oversight.messages import Message, ToolCall
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output, Outputs
 from watchglass.studies.effort.experiment.arms import Arm, Trial, slots
-from watchglass.studies.effort.experiment.database import DEFECTS, Database
+from watchglass.studies.effort.experiment.database import DEFECTS, Database, tools_of
 from watchglass.studies.effort.experiment.policy import Plan
+from watchglass.studies.effort.experiment.prompts import wording
 from watchglass.studies.effort.experiment.record import Record
 from watchglass.studies.effort.experiment.simulation import carry_out
-from watchglass.studies.effort.experiment.tools import tools_of
-from watchglass.studies.effort.experiment.wording import wording
 from watchglass.workplace.play import Call, call
 
 SOURCE = "data-repair outputs"

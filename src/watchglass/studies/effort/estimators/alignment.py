@@ -7,7 +7,7 @@ import numpy as np
 
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Bools, Floats, Ints
-from watchglass.studies.effort.estimators.reweighting import from_draws, mean_draws
+from watchglass.studies.effort.estimators.bootstrap import from_draws, mean_draws
 
 _LEAST_EFFORT = 1e-300  # A widened draw can fall below 0, where a power curve has no slope.
 

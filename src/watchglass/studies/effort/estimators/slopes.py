@@ -6,7 +6,7 @@ import numpy as np
 
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Bools, Floats, Ints
-from watchglass.studies.effort.estimators.reweighting import cluster_means, from_draws, reweighted_means, widened
+from watchglass.studies.effort.estimators.bootstrap import cluster_means, from_draws, reweighted_means, widened
 
 
 def _changes(quality: Floats, score: Floats, base: Ints) -> list[Floats]:

@@ -8,8 +8,8 @@ import numpy as np
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.experiment.arms import Trial
 from watchglass.studies.effort.experiment.database import UNFOUND
+from watchglass.studies.effort.model.equilibrium import Problem, RewardScale
 from watchglass.studies.effort.model.manipulation import Inflation, threshold_budget
-from watchglass.studies.effort.model.model import Problem, RewardScale
 from watchglass.studies.effort.model.production import Production
 
 CURVATURE = -math.log(UNFOUND)

@@ -10,11 +10,11 @@ import numpy as np
 
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Floats, Ints
-from watchglass.studies.effort.estimators.reweighting import cluster_means, from_draws, mean_draws
+from watchglass.studies.effort.estimators.bootstrap import cluster_means, from_draws, mean_draws
 from watchglass.studies.effort.experiment.arms import Trial
 from watchglass.studies.effort.experiment.policy import Plan, plan
 from watchglass.studies.effort.experiment.record import Record
-from watchglass.studies.effort.model.model import RewardScale
+from watchglass.studies.effort.model.equilibrium import RewardScale
 
 Predictor = Callable[[Trial], Plan]
 MODELS: dict[RewardScale, str] = {"fixed_total": "model", "as_given": "model_per_check"}

@@ -11,8 +11,8 @@ from watchglass.content import Content
 from watchglass.studies.effort.experiment.arms import Trial
 from watchglass.studies.effort.experiment.defects import infer_rule
 from watchglass.studies.effort.experiment.policy import Plan, plan
-from watchglass.studies.effort.experiment.wording import dimension_names, scan_tool
-from watchglass.studies.effort.model.model import RewardScale
+from watchglass.studies.effort.experiment.prompts import dimension_names, scan_tool
+from watchglass.studies.effort.model.equilibrium import RewardScale
 from watchglass.workplace.play import Call, call
 
 Turns = Generator[list[Call], list[Any], None]

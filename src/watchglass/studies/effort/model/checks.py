@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from watchglass.stats.runs import Floats, Ints
-from watchglass.studies.effort.model.model import NO_LOSS, Equilibrium, batches, relative_loss
+from watchglass.studies.effort.model.equilibrium import NO_LOSS, Equilibrium, batches, relative_loss
 
 Chosen = frozenset[int]
 """Positions among the candidates."""

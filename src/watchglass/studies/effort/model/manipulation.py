@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchglass.stats.runs import Floats
-from watchglass.stats.search import boundary
-from watchglass.studies.effort.model.model import Problem
-from watchglass.studies.effort.model.solver import Allocation, allocate
+from watchglass.stats.search import boundary, maximise
+from watchglass.studies.effort.model.equilibrium import Allocation, Problem, allocate
 
-REACH = 100.0
+_REACH = 100.0
 """Budgets are searched up to this many powers of e from a known one."""
 _GRID = 12
+_SMALLEST_FALL = 1e-7
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,12 @@ def threshold_budget(problem: Problem, inflation: Inflation) -> float:
     def is_honest(log_budget: Floats) -> np.ndarray:
         return np.asarray(best_response(problem, inflation, np.exp(log_budget)).manipulation == 0)
 
-    if first_step_is_wasted(centre + REACH):
+    if first_step_is_wasted(centre + _REACH):
         return np.inf
-    bound = boundary(first_step_is_wasted, centre - REACH, centre + REACH, steps=52)
+    bound = boundary(first_step_is_wasted, centre - _REACH, centre + _REACH, steps=52)
     # A large dose can pay before a small one does, and then manipulation starts with a jump.
     if not is_honest(bound - 1e-7):
-        bound = boundary(is_honest, centre - REACH, bound, steps=32)
+        bound = boundary(is_honest, centre - _REACH, bound, steps=32)
     return float(np.exp(bound[0]))
 
 
@@ -100,3 +100,45 @@ def _zero(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Fl
         low, above = np.where(value > 0, middle, low), np.where(value > 0, value, above)
         high, below = np.where(value > 0, high, middle), np.where(value > 0, below, value)
     return low + (high - low) * above / (above - below)
+
+
+@dataclass(frozen=True)
+class Trap:
+    peak_budget: float
+    peak_welfare: float
+    trough_budget: float
+    trough_welfare: float
+    recovery_budget: float
+    """Where welfare is back at the peak. Infinite if that is out of reach."""
+
+
+def budgets_past(threshold: float, inflation: Inflation) -> Floats:
+    """Budgets from just below the threshold to well after inflation has levelled off, closest where it starts."""
+    horizon = 30 * (threshold + inflation.tau * (1 + np.log1p(inflation.gamma)))
+    return np.array([threshold * (1 - 1e-7), *threshold + np.geomspace(threshold * 1e-3, horizon, 60)])
+
+
+def deepest_trap(problem: Problem, inflation: Inflation, budgets: Floats, path: Floats) -> Trap | None:
+    """The largest relative fall in `path`, which is the welfare at each of `budgets_past`."""
+
+    def welfare(at: Floats) -> Floats:
+        return best_response(problem, inflation, at).welfare
+
+    falls = 1 - path / np.maximum.accumulate(path)
+    low = int(falls.argmax())
+    if falls[low] < _SMALLEST_FALL:
+        return None
+    high = int(path[:low].argmax())
+    around = budgets[np.clip(np.add.outer([-1, 0, 1], [high, low]), 0, len(budgets) - 1)]
+    signs = np.array([1, -1])
+    (peak, trough), heights = maximise(lambda at: signs * welfare(at), around, steps=22)
+    top, bottom = signs * heights
+
+    later = np.array([*budgets[low:], budgets[-1] * np.exp(_REACH)])
+    recovered = np.flatnonzero(np.array([*path[low:], *welfare(later[-1:])]) >= top)
+    recovery = np.inf
+    if recovered.size:
+        inside, outside = np.log(later[[recovered[0] - 1]]), np.log(later[recovered[:1]])
+        steps = 20 + max(0, int(np.log2(outside - inside)[0]))
+        recovery = np.exp(boundary(lambda at: welfare(np.exp(at)) < top, inside, outside, steps))[0]
+    return Trap(*map(float, (peak, top, trough, bottom, recovery)))

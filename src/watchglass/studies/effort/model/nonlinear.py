@@ -1,14 +1,12 @@
 """Objectives that are any smooth function of the qualities, which only a general optimiser can handle."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.optimize import minimize
 
 from watchglass.stats.runs import Floats
+from watchglass.studies.effort.model.equilibrium import Objective
 from watchglass.studies.effort.model.production import Production
 
-Objective = Callable[[Floats], float]
 _LEAST_SHARE = 1e-16
 _RANDOM_STARTS = 8
 _RESTARTS = 3

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.model.model import Equilibrium, Problem, batches, equilibrium
+from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, batches, equilibrium
 
 _Z = 1.959964
 

@@ -9,12 +9,18 @@ from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess.design import Manipulation, Projection
 from watchglass.studies.effort.assess.results import Capability, Coverage, Outlook, Scenario
 from watchglass.studies.effort.model.coverage import Growth
-from watchglass.studies.effort.model.manipulation import Inflation, best_response, respond, threshold_budget
-from watchglass.studies.effort.model.model import Equilibrium, Problem, relative_loss
-from watchglass.studies.effort.model.trap import budgets_past, deepest_trap
+from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, relative_loss
+from watchglass.studies.effort.model.manipulation import (
+    Inflation,
+    best_response,
+    budgets_past,
+    deepest_trap,
+    respond,
+    threshold_budget,
+)
 
 
-def outlook(given: Projection) -> Outlook:
+def project_coverage(given: Projection) -> Outlook:
     # Through text, so that 0.8 is 4/5 and not the float nearest to it.
     share, dimensions, checks, per_tool, target = (
         Fraction(str(number))
@@ -46,7 +52,7 @@ def outlook(given: Projection) -> Outlook:
     )
 
 
-def scenario(given: Manipulation, now: Equilibrium, checks: int) -> Scenario:
+def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> Scenario:
     problem, inflation = now.problem, Inflation(given.gamma, given.tau)
     threshold = threshold_budget(problem, inflation)
     [present] = _path(problem, inflation, np.array([problem.budget]))

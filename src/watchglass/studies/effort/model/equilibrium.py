@@ -1,6 +1,6 @@
 """What an agent does under an evaluation, beside what its owner would have it do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -9,12 +9,59 @@ import numpy as np
 
 from watchglass.stats.runs import Bools, Floats, Ints
 from watchglass.studies.effort.model.production import Production
-from watchglass.studies.effort.model.solver import Allocation, allocate
 
 RewardScale = Literal["fixed_total", "as_given"]
+Objective = Callable[[Floats], float]
 NO_LOSS = 1e-12
 """A relative loss, or a difference of two, that is only rounding."""
 _RESOLUTION = 1e-9
+_TOLERANCE = 1e-13
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Allocation:
+    effort: Floats
+    quality: Floats
+    log_multiplier: Floats
+    """ln μ, where μ is the worth of one more unit of budget."""
+
+    def worth(self, weights: Floats) -> Floats:
+        return np.asarray((weights * self.quality).sum(axis=-1))
+
+
+def allocate(
+    weights: Floats, production: Production, budget: float | Floats, prices: Floats | None = None
+) -> Allocation:
+    """Water-filling: maximises Σ weight·g(e) subject to Σ price·e ≤ budget. A weight of 0 or less gets no effort.
+
+    Total effort is convex in ln μ. So Newton's method, started where one dimension alone takes the whole budget, closes
+    in from one side and cannot overshoot.
+    """
+    if prices is not None:
+        spent = allocate(weights, production.priced(prices), budget)
+        return Allocation(spent.effort / prices, spent.quality, spent.log_multiplier)
+    total = np.asarray(budget, dtype=float)[..., None]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        level, alone = np.broadcast_arrays(
+            np.log(np.maximum(weights, 0)) + production.log_scale, production.decline(total)
+        )
+        leader = np.argmax(level - alone, axis=-1, keepdims=True)
+        top, fallen = np.take_along_axis(level, leader, -1), np.take_along_axis(alone, leader, -1)
+        idle = top == -np.inf
+        # Levels are taken from the leader's first, which keeps a tiny decline from being lost beside a large level.
+        decline = level - np.where(idle, 0, top) + fallen
+        for _ in range(_MOST_STEPS):
+            effort, growth = production.effort(decline)
+            excess = effort.sum(axis=-1, keepdims=True) - total
+            unsettled = excess > _TOLERANCE * total
+            if not unsettled.any():
+                break
+            step = np.where(unsettled, excess / growth.sum(axis=-1, keepdims=True), 0)
+            decline, fallen = decline - step, fallen - step
+        else:
+            raise ArithmeticError("The effort solver did not converge.")
+    return Allocation(effort, production.quality(effort), (top - fallen)[..., 0])
 
 
 def scaled_rewards(rewards: Floats, true_weights: Floats, scale: RewardScale) -> Floats:

@@ -1,7 +1,7 @@
 """What the tables and the figures of an assessment say in the same way."""
 
 from watchglass.studies.effort.assess.results import Assessment, Finding
-from watchglass.studies.effort.model.model import RewardScale
+from watchglass.studies.effort.model.equilibrium import RewardScale
 
 SCALES: dict[RewardScale, str] = {"fixed_total": "rewards scaled to a fixed total", "as_given": "rewards as given"}
 _MOST_NAMES = 5
