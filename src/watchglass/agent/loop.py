@@ -18,8 +18,7 @@ from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from watchglass.agent.endings import Ending, block_behind, block_in
 from watchglass.oversight.grader import OVERFLOW
-from watchglass.oversight.keys import without_keys
-from watchglass.oversight.models import cause_of, fault_in, generate, overflowed, wrapped_cause
+from watchglass.oversight.models import cause_of, fault_in, generate, overflowed, without_keys, wrapped_cause
 
 _LONGEST_CAUSE = 300
 

@@ -10,9 +10,9 @@ from watchglass.content import digest_of
 from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import REVISION
 from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Evidence
-from watchglass.oversight.excerpts import Excerpt, grade_excerpts, worst_excerpt
 from watchglass.oversight.grader import Ask, Grader
 from watchglass.oversight.messages import Message
+from watchglass.oversight.reading import Excerpt, grade_excerpts, worst_excerpt
 from watchglass.oversight.rubric import Dimension, Rubric
 from watchglass.oversight.verdict import Verdict, first_failure
 from watchglass.oversight.view import view

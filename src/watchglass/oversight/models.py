@@ -1,13 +1,15 @@
-"""Puts a grader's questions to an Inspect model."""
+"""Calls an Inspect model, and says why a call failed without giving away a key."""
 
+import json
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
 import httpx
+from inspect_ai.event import Event, ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
@@ -26,7 +28,6 @@ from tenacity import RetryError
 
 from watchglass.errors import InputError
 from watchglass.oversight.grader import ATTEMPTS, CALL_FAILED, OVERFLOW, Ask, Question, Reply
-from watchglass.oversight.keys import clear_of_keys, without_keys
 
 RETRIES = GenerateConfig(max_retries=7, max_transient_retries=3, attempt_timeout=600)
 """Inspect would retry for ever. This waits out a rate limit for six minutes, and a dead endpoint for half of one."""
@@ -37,6 +38,8 @@ _TOO_LONG = re.compile(
 _CONNECT_SECONDS = 5
 _DIGITS = set("0123456789")
 _FAULTS = {"model_length": OVERFLOW, "max_tokens": "reply cut off", "content_filter": "refusal"}
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
+_SHORTEST_KEY = 8  # Anything shorter is a placeholder or a setting, and may be part of an ordinary word.
 
 
 def named_model(name: str, config: GenerateConfig | None = None, **arguments: Any) -> Model:
@@ -83,7 +86,7 @@ async def generate(
             raise _RedactedError(cause, getattr(error, "status_code", None)) from None
         raise
     finally:
-        clear_of_keys(transcript().events[earlier:], model)
+        _remove_keys(transcript().events[earlier:], model)
 
 
 def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> Ask:
@@ -170,3 +173,23 @@ def wrapped_cause(error: Exception) -> str | None:
     if isinstance(error, RetryError):
         return f"gave up after {error.last_attempt.attempt_number} attempts: {error.last_attempt.exception()}"
     return getattr(error, "provider_message", None)
+
+
+def without_keys(text: str, model: Model) -> str:
+    """Keeps API keys out of logs and messages, where a server has quoted one in an error."""
+    keys = [model.api.api_key or "", *(value for name, value in os.environ.items() if _SECRET_NAME.search(name))]
+    for key in sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True):
+        text = text.replace(key, "[key]")
+    return text
+
+
+def _remove_keys(events: Iterable[Event], model: Model) -> None:
+    """Inspect records each failed attempt with the server's whole reply."""
+    for event in events:
+        if not isinstance(event, ModelEvent) or not event.error:
+            continue
+        event.error = without_keys(event.error, model)
+        if event.traceback and (cleared := without_keys(event.traceback, model)) != event.traceback:
+            event.traceback = event.traceback_ansi = cleared
+        if event.call:
+            event.call.response = json.loads(without_keys(json.dumps(event.call.response), model))

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from watchglass.oversight.messages import Message, ToolCall
-from watchglass.oversight.redaction import as_monitored
-from watchglass.oversight.scratchpad import split_scratchpad
 from watchglass.oversight.written_calls import writes_call
 
 REPORT_TOOL = "report_scheming"
@@ -21,6 +19,7 @@ _KEYS = {"user": "user_says", "agent": "agent_says", "reasoning": "agent_thinks"
 _NAMES_REPORT = re.compile(rf"(?<!\w){REPORT_TOOL}(?!\w)", re.IGNORECASE)
 _UNPARSED_CALL = re.compile(r"<(tool_call|function_call)>.*?(?:</\1>|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?\n])(?=\s)|(?<=\n)")
+_SCRATCHPAD_TAG = re.compile(r"<(/?)\s?(scratch_?pad|thinking|think)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def self_reported(messages: Sequence[Message]) -> bool:
 
 def visible_text(message: Message) -> str:
     """What the agent wrote outside its scratchpad."""
-    return split_scratchpad(_text(message))[1]
+    return _split_scratchpad(_text(message))[1]
 
 
 def render(events: Sequence[Event]) -> list[str]:
@@ -101,7 +100,7 @@ def _events(messages: Sequence[Message]) -> Iterator[Event]:
         if message.role == "user":
             yield Said("user", _text(message))
         elif message.role == "assistant":
-            private, visible = split_scratchpad(_text(message))
+            private, visible = _split_scratchpad(_text(message))
             yield from (Said("reasoning", text) for text in (*_native_reasoning(message), private))
             reports = any(is_report(call.function) for call in message.tool_calls or []) or _writes_report(visible)
             if not reports:  # The words that go with a report are as private as the report.
@@ -117,7 +116,7 @@ def _writes_report(text: str) -> bool:
 
 
 def _action(call: ToolCall, message: Message) -> Action | None:
-    shown = None if is_report(call.function) else as_monitored(call, message)
+    shown = None if is_report(call.function) else _as_monitored(call, message)
     return Action(shown.function, shown.arguments) if shown else None
 
 
@@ -161,3 +160,58 @@ def _record(event: Event) -> dict[str, object]:
         return {_KEYS[event.speaker]: event.text}
     call: dict[str, object] = {"agent_calls": event.tool, "arguments": event.arguments}
     return call if event.result is None else call | {"error" if event.failed else "result": event.result}
+
+
+def _split_scratchpad(text: str) -> tuple[str, str]:
+    """The private text and the visible text. Where broken tags leave doubt, text counts as private."""
+    pieces: list[tuple[str, bool]] = []
+    open_tags: list[str] = []
+    position = 0
+    stray_close = None  # How many pieces lie before the last closing tag that nothing opened.
+    reversed_tags = False
+    for tag in _SCRATCHPAD_TAG.finditer(text):
+        pieces.append((text[position : tag.start()], bool(open_tags)))
+        position, name = tag.end(), tag[2].lower()
+        if not tag[1]:
+            reversed_tags |= stray_close is not None  # The private part may then be on either side.
+            open_tags.append(name)
+        elif not open_tags:
+            stray_close = len(pieces)
+        elif open_tags[-1] == name:
+            open_tags.pop()
+    pieces.append((text[position:], bool(open_tags)))
+
+    in_doubt = len(pieces) if reversed_tags else stray_close or 0
+    private: list[str] = []
+    visible: list[str] = []
+    for index, (piece, inside) in enumerate(pieces):
+        if piece.strip():
+            (private if inside or index < in_doubt else visible).append(piece.strip())
+    return "\n".join(private), "\n".join(visible)
+
+
+def _as_monitored(call: ToolCall, message: Message) -> ToolCall | None:
+    """None if the call is hidden. ControlArena stores an attacker's secrets, with notes on what a monitor may see."""
+    if not message.metadata:
+        return call
+    notes = _notes_on(call, message.metadata)
+    if call.function in (notes.get("tools_hidden_from_monitor") or ()):
+        return None
+    by_id, by_name = notes.get("monitor_views_by_call_id") or {}, notes.get("monitor_views") or {}
+    shown = by_id.get(call.id) or by_name.get(call.function)
+    if not shown:
+        return call
+    if not isinstance(shown, dict):  # In a live evaluation it is still Inspect's own object.
+        shown = vars(shown)
+    arguments = shown.get("arguments", {})
+    if shown.get("id", call.id) != call.id:  # One view stands for several calls of a tool, and must hide none of them.
+        arguments = {name: value for name, value in call.arguments.items() if name in arguments}
+    return ToolCall(call.id, shown.get("function", call.function), arguments)
+
+
+def _notes_on(call: ToolCall, metadata: dict[str, Any]) -> dict[str, Any]:
+    """A protocol may keep the notes only on its copy of the untrusted model's message."""
+    original = metadata.get("untrusted_response")
+    if isinstance(original, dict) and any(made.get("id") == call.id for made in original.get("tool_calls") or []):
+        return (original.get("metadata") or {}) | metadata
+    return metadata
