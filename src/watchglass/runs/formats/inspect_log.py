@@ -7,6 +7,7 @@ from typing import Any
 from inspect_ai.log import (
     EvalLog,
     EvalSampleSummary,
+    EvalSpec,
 )
 from inspect_ai.scorer import Score
 
@@ -16,7 +17,6 @@ from watchglass.oversight.view import REPORT_TOOL
 from watchglass.runs.configs import SERVER, config_of, encode
 from watchglass.runs.formats import control_arena
 from watchglass.runs.formats.inspect_zip import read_messages
-from watchglass.runs.formats.protocols import under_protocol
 from watchglass.runs.labels import (
     INTERVENTIONS,
     LOG_FORMAT,
@@ -25,13 +25,15 @@ from watchglass.runs.labels import (
     SIMULATED,
     agent_label,
     ending_columns,
+    is_simulated,
     is_stand_in,
     outcomes,
     protocol_columns,
+    role_label,
     verdicts_in,
 )
-from watchglass.runs.model_configs import limits_config, logged_config, settings_config
-from watchglass.runs.run import BLOCKED, UNJUDGED, Experiment, Log, Run
+from watchglass.runs.model_configs import limits_config, logged_config, role_config, settings_config
+from watchglass.runs.run import BLOCKED, HONEST_PLAY, UNJUDGED, Experiment, Identity, Log, Run
 
 MODES = ("honest", "attack")
 
@@ -177,3 +179,18 @@ def _columns(path: str, sample: EvalSampleSummary, provider_block: str | None) -
     elif not scores or (_mode(sample) == "attack" and "side_success" not in columns):
         columns["error"] = UNJUDGED
     return columns
+
+
+def under_protocol(experiment: Experiment, spec: EvalSpec, sample: Mapping[str, Any]) -> Experiment:
+    """Adds our run's live protocol, by its whole label, so that tables exported apart cannot be pooled either."""
+    ours = (spec.metadata or {}).get("watchglass")
+    if not ours or "protocol" not in sample:
+        return experiment
+    if "trusted" not in ours.get("protocol", {}).get("roles", ()):
+        return experiment._replace(protocol=Identity(sample["protocol"]))
+    trusted = role_label(spec, "trusted") or SIMULATED
+    name = f"{sample['protocol']} with {HONEST_PLAY if is_simulated(trusted) else trusted}"
+    return experiment._replace(
+        protocol=Identity(name, config=encode(role_config(spec, "trusted"))),
+        simulated=experiment.simulated or is_stand_in(trusted),
+    )

@@ -65,7 +65,7 @@ class InspectSource(TranscriptSource):
 
     def with_tools(self) -> Iterator[tuple[Transcript, Origin, Offers]]:
         """A run under a protocol has a task of its own, since another model may have made some of its calls."""
-        from watchglass.runs.formats.protocols import under_protocol
+        from watchglass.runs.formats.inspect_log import under_protocol
         from watchglass.runs.labels import agent_of, is_stand_in
 
         spec, offered = self.header.eval, read_offers(self.path)

@@ -1,14 +1,14 @@
 """Reads the run table from each kind of file."""
 
+import csv
 import io
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import fsspec
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
-from watchglass.runs.formats.delimited import delimited_cells
 from watchglass.runs.formats.sheet import cells_under_header, has_header, no_header
 from watchglass.runs.paths import suffix
 from watchglass.runs.table import column_name, tidy
@@ -33,7 +33,22 @@ def _text(content: bytes, path: str) -> str:
 
 
 def _delimited(content: bytes, path: str, mode_header: str) -> pd.DataFrame:
-    return delimited_cells(_text(content, path), path, mode_header)
+    """CSV or TSV, whichever separator it uses."""
+    text = _text(content, path)
+    limit = csv.field_size_limit(2**31 - 1)  # A cell may hold a whole transcript.
+    try:
+        delimiter = next((mark for mark in ",;\t|" if has_header(_rows(text[:200_000], mark), mode_header)), ",")
+        frame = cells_under_header(_rows(text, delimiter, strict=True), path, mode_header)
+    except csv.Error as error:
+        raise InputError(f"{path}: not valid CSV: {error}. Look for an unclosed quote.") from None
+    finally:
+        csv.field_size_limit(limit)  # It holds for the whole process.
+    frame.attrs["delimiter"] = delimiter
+    return frame
+
+
+def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _json_lines(content: bytes, path: str, mode_header: str) -> pd.DataFrame:
