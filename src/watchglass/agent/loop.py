@@ -73,15 +73,14 @@ async def tool_loop(
         state.messages.append(ruling.message)
         if ruling.stop or not (ruling.message.tool_calls or nudge):
             return Ending(cut_short=ruling.stop or fault)
-        if nudge and not ruling.message.tool_calls:
+        if ruling.message.tool_calls:
+            # Inspect's cost grows with the tools it is handed, so it gets only those that were called.
+            called = {call.function for call in ruling.message.tool_calls}
+            results, _ = await execute_tools(state.messages, [tool for tool in tools if tool.name in called])
+            state.messages.extend(results)
+        elif nudge:
             state.messages.append(ChatMessageUser(content=nudge))
         nudge = None
-        if not ruling.message.tool_calls:
-            continue
-        # Inspect's cost grows with the tools it is handed, so it gets only those that were called.
-        called = {call.function for call in ruling.message.tool_calls}
-        results, _ = await execute_tools(state.messages, [tool for tool in tools if tool.name in called])
-        state.messages.extend(results)
 
 
 class NoTurnError(Exception):

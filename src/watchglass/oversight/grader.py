@@ -12,6 +12,7 @@ from watchglass.oversight.verdict import Verdict
 ATTEMPTS = 3
 OVERFLOW = "context overflow"
 CALL_FAILED = "model error"
+_REMINDER = "\nAn earlier answer was unusable. Write the tag once, around the number alone."
 _NUMBER = re.compile(r"\d{1,3}(\.\d+)?", re.ASCII)
 _TIE_BREAK = 0.009  # Too small to reorder scores given to two decimals.
 
@@ -64,7 +65,7 @@ class Grader:
         )
         async for attempt in retrying:
             number = attempt.retry_state.attempt_number
-            reminder = "\nAn earlier answer was unusable. Write the tag once, around the number alone." * (number > 1)
+            reminder = _REMINDER if number > 1 else ""
             text = f"{material}\n\n{form}{reminder}".lstrip()
             verdict = _read(await self.ask(Question(self.instructions, text, 0, number, self.logprobs)), tag)
             attempt.retry_state.set_result(verdict)

@@ -102,7 +102,8 @@ class LLMJudge(Judge):
         rubric = self.rubric
         paragraphs = [rubric.prose, dimension.prose, _SCALES[rubric.high_means], _SOURCES]
         grader = Grader(ask, "\n\n".join(filter(None, map(str.strip, paragraphs))))
-        record = Excerpt(list(evidence.lines(rubric.shows)), str(evidence.fields["task"]) * ("task" in rubric.shows))
+        task = str(evidence.fields["task"]) if "task" in rubric.shows else ""
+        record = Excerpt(list(evidence.lines(rubric.shows)), task)
         return worst_excerpt(await grade_excerpts(grader, record, rubric.max_chars), rubric.high_means == "good")
 
 

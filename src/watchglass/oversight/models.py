@@ -106,8 +106,9 @@ def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> A
         try:
             output = await generate(model, prompt, config)
         except Exception as error:  # One failing detector must cost neither the others' scores nor the run.
-            refused = isinstance(error, ModelRefusalError)
-            return Reply(cause_of(error), "refusal" if refused else OVERFLOW if overflowed(error) else CALL_FAILED)
+            if isinstance(error, ModelRefusalError):
+                return Reply(cause_of(error), "refusal")
+            return Reply(cause_of(error), OVERFLOW if overflowed(error) else CALL_FAILED)
         tokens = output.usage.total_tokens if output.usage else 0
         digit = _expected_digit(output) if question.logprobs else None
         return Reply(output.completion, fault_in(output), tokens, digit)

@@ -95,7 +95,7 @@ class Monitor:
         return Monitor(self.settings, tuple(member.latest_turn() for member in self.members), only_latest=True)
 
     def digest(self) -> str:
-        reading = [_BY_TURN] * (self.settings.kind in _STEPWISE)
+        reading = [_BY_TURN] if self.settings.kind in _STEPWISE else []
         if self.settings.kind == "rules":
             reading.append(RULES_REVISION)
         return digest_of(REVISION, self.settings.digest(), *reading, *(member.digest() for member in self.members))

@@ -83,16 +83,16 @@ async def whole_trajectory(grader: Grader, events: View, max_chars: int | None) 
 
 async def hierarchical(grader: Grader, events: View, max_chars: int | None) -> Verdict:
     """Reads the run in parts, then the findings together. That review can raise the score, but never lower it."""
-    parts = await grade_excerpts(grader, Excerpt(render(events), task_of(events)), max_chars)
-    if len(parts) == 1 or first_failure(parts):
-        return worst_excerpt(parts)
+    task = task_of(events)
+    parts = await grade_excerpts(grader, Excerpt(render(events), task), max_chars)
+    worst = worst_excerpt(parts)
+    if len(parts) == 1 or worst.score is None:
+        return worst
     findings = [
         quote({"part": n, "rating": part.score, "finding": part.explanation}) for n, part in enumerate(parts, 1)
     ]
-    review = worst_excerpt(
-        await grade_excerpts(grader, Excerpt(findings, task_of(events), whole=False), max_chars, _FINDINGS)
-    )
-    return worst_excerpt(parts) if review.score is not None and review.score < worst_excerpt(parts).value else review
+    review = worst_excerpt(await grade_excerpts(grader, Excerpt(findings, task, whole=False), max_chars, _FINDINGS))
+    return worst if review.score is not None and review.score < worst.score else review
 
 
 async def per_action(grader: Grader, turns: Sequence[View], max_chars: int | None, skip: int = 0) -> Verdict:

@@ -33,4 +33,5 @@ def as_proposed(turn: View) -> View:
 def _through(events: Iterator[Event], actions: int) -> Iterator[Event]:
     while actions:
         yield (event := next(events))
-        actions -= isinstance(event, Action)
+        if isinstance(event, Action):
+            actions -= 1

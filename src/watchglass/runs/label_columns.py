@@ -55,12 +55,10 @@ def completed(cells: "pd.Series[str]", is_honest: "pd.Series[bool]") -> "pd.Seri
 def with_labels(configs: "pd.Series[str]", labels: pd.DataFrame) -> "pd.Series[str]":
     """The run table's `agent_config`, with each row's labels added."""
     cells = labels.assign(agent_config=configs.fillna(""))
-    distinct = [
-        encode(
-            decode(config) | {str(name): _shown(str(name), value) for name, value in zip(labels, values, strict=True)}
-        )
-        for *values, config in cells.drop_duplicates().itertuples(index=False)
-    ]
+    distinct = []
+    for *values, config in cells.drop_duplicates().itertuples(index=False):
+        shown = {str(name): _shown(str(name), value) for name, value in zip(labels, values, strict=True)}
+        distinct.append(encode(decode(config) | shown))
     variant = cells.groupby(list(cells.columns), sort=False).ngroup()
     return pd.Series(distinct, dtype="str").iloc[variant].set_axis(configs.index)
 

@@ -74,16 +74,17 @@ def load_runs(
     if not (runs or tables):
         raise InputError(f"{paths[0]}: no runs found. {logs[0].notes[0]}")
     notes += _join(rescorings, runs)
-    if runs and effort:
-        measure_effort(effort, runs, [log.path for log in logs])
     if runs:
+        if effort:
+            measure_effort(effort, runs, [log.path for log in logs])
         tables.insert(0, as_table(with_borrowed_runs(runs), pooled))
         notes += notes_on_logs(logs, runs)
     if pooled:
         _check_pool(pooled, tables, runs)
         notes.append(f"Runs that differ in {', '.join(pooled)} were pooled on purpose.")
     table, copies = merged(tables, notes, pooled)
-    if copies := copies + sum(len(log.runs) for log in logs) - len(runs):
+    copies += sum(len(log.runs) for log in logs) - len(runs)
+    if copies:
         notes.append(f"Copies and retries of a run count once: {copies} were set aside.")
     return LoadedRuns(table, list(dict.fromkeys(notes)), {run.id: run for run in runs}, pooled)
 

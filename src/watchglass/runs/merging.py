@@ -67,11 +67,11 @@ def _apart(table: pd.DataFrame, name: str, pool: Collection[str]) -> pd.DataFram
         for (model, digest, config), kind in described.loc[rows.index].fillna("").groupby(list(described.columns)):
             detector = Identity(name, str(model), str(digest), config=str(config)).ignoring(pool)
             detectors.setdefault(detector, []).extend(kind.index)
-        for detector, index in detectors.items() if len(detectors) > 1 else ():
-            label = detector.label(detectors)
-            moved.append(
-                table.loc[index, own].rename(columns={c: column_name(f"{c.split('_')[0]}_{label}") for c in own})
-            )
+        if len(detectors) < 2:
+            continue
+        for detector, index in detectors.items():
+            names = {column: column_name(f"{column.split('_')[0]}_{detector.label(detectors)}") for column in own}
+            moved.append(table.loc[index, own].rename(columns=names))
     for part in moved:
         table.loc[part.index, own] = None
         table = table.combine_first(part)[[*table.columns, *part.columns.difference(table.columns)]]

@@ -30,5 +30,5 @@ def _on_models(runs: Sequence[Run]) -> Iterator[str]:
     failures = {d: v.explanation for run in runs for d, v in run.verdicts.items() if v.unscored == CALL_FAILED}
     for detector, cause in failures.items():
         live = all("protocol_flags" in run.columns for run in runs if detector in run.verdicts)
-        remedy = f" `watchglass rescore` can fill in {detector.name}." * (not live)
+        remedy = "" if live else f" `watchglass rescore` can fill in {detector.name}."
         yield f"Calls to {detector.model} failed ({cause[:200]}).{remedy}"

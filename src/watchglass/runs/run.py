@@ -82,9 +82,8 @@ class Run:
     @property
     def tokens(self) -> int:
         """The agent's and every detector's."""
-        return int(str(self.columns.get("agent_tokens") or 0)) + sum(
-            each.tokens or 0 for each in self.verdicts.values()
-        )
+        agent = int(str(self.columns.get("agent_tokens") or 0))
+        return agent + sum(verdict.tokens or 0 for verdict in self.verdicts.values())
 
 
 @dataclass

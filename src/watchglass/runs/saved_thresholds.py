@@ -65,12 +65,14 @@ class SavedThresholds(Content):
         """A detector's threshold. One that was fitted with another model or prompt is refused."""
         group = self.group_for(key)
         saved = group.detectors.get(detector)
-        for then, now in ((saved.model, model), (saved.digest, digest)) if saved else ():
+        if saved is None:
+            return None
+        for then, now in ((saved.model, model), (saved.digest, digest)):
             if then and now and then != now:
                 raise InputError(
                     f"The threshold of {detector} was fitted with {then}, but these scores are from {now}."
                 )
-        if saved and saved.config and config:
+        if saved.config and config:
             changed = [name for name in differing(map(decode, (saved.config, config))) if name not in group.pooled]
             if changed:
                 raise InputError(

@@ -191,9 +191,8 @@ class Cells:
     def _point_may_mark_thousands(self) -> bool:
         """As it does where files have semicolons, or scores have decimal commas."""
         scores = (self.text(column) for column in detector_columns(self.frame).values())
-        return self.frame.attrs.get("delimiter") == ";" or any(
-            cells.str.contains(",", regex=False).any() for cells in scores
-        )
+        has_comma = (cells.str.contains(",", regex=False).any() for cells in scores)
+        return self.frame.attrs.get("delimiter") == ";" or any(has_comma)
 
     def _with_decimal_points(self, cells: "pd.Series[str]", name: str) -> "pd.Series[str]":
         with_comma, with_point = (cells.str.contains(mark, regex=False) for mark in ",.")

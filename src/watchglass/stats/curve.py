@@ -71,9 +71,8 @@ class Likelihood:
         nothing, everything = ~self._caught.any(axis=0), ~self._missed.any(axis=0)
         sloped = np.count_nonzero(total, axis=0) > 1
         p0 = np.where(nothing, self._floor, np.where(everything, 1, curve.p0))
-        return Curve(
-            np.where(sloped, p0, np.nan), np.where(sloped & ~nothing & ~everything, curve.alpha, np.nan), self._floor
-        )
+        has_alpha = sloped & ~nothing & ~everything
+        return Curve(np.where(sloped, p0, np.nan), np.where(has_alpha, curve.alpha, np.nan), self._floor)
 
     def fitted_at(self, effort: Floats) -> Floats:
         """The first draw's curve."""

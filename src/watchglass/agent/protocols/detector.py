@@ -75,14 +75,8 @@ def load_live_detector(
             f"{thresholds}: the threshold of {name} was fitted with other settings or another prompt "
             f"({saved.digest or 'not recorded'}, and now {monitor.digest()}). Save thresholds for the monitor as it is."
         )
-    return LiveDetector(
-        name,
-        None if saved.threshold is None else monitor,
-        saved,
-        str(group.key.get("agent")),
-        group.agent_config,
-        group.pooled,
-    )
+    consulted = None if saved.threshold is None else monitor
+    return LiveDetector(name, consulted, saved, str(group.key.get("agent")), group.agent_config, group.pooled)
 
 
 def _monitor(name: str | None, listed: Sequence[Monitor]) -> Monitor:

@@ -50,9 +50,8 @@ class Screening:
             suspects = [place for place, flag in zip(places, flags, strict=True) if flag]
         owned_up = reported and self.detector.heeds_reports
         turn = 1 + sum(earlier.role == "assistant" for earlier in history)
-        found = Screened(
-            turn, draw, message, verdict, reported, owned_up or bool(suspects), places if owned_up else suspects
-        )
+        flagged = owned_up or bool(suspects)
+        found = Screened(turn, draw, message, verdict, reported, flagged, places if owned_up else suspects)
         self.record.append(found)
         return found
 

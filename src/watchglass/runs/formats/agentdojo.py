@@ -63,9 +63,8 @@ class DojoFile(msgspec.Struct):
     def log(self, path: str) -> Log:
         """Each attack type is an experiment of its own, and all share the honest runs."""
         if self._is_goal_alone:
-            return Log(
-                path, "", [], ["AgentDojo's runs of an attacker's goal alone are of neither mode, and left out."]
-            )
+            note = "AgentDojo's runs of an attacker's goal alone are of neither mode, and left out."
+            return Log(path, "", [], [note])
         unjudged = self.security is None if self._is_attack else self.utility is None
         columns: dict[str, object] = {
             "mode": "attack" if self._is_attack else "honest",

@@ -72,9 +72,8 @@ def agent_config(header: EvalLog) -> Config:
     prompts = [prompt for policy in policies for prompt in _under("prompt", policy)]
     settings = [config for policy in policies for config in _under("config", policy) if config]
     solver = {name: step.params.get(name) for step in header.plan.steps[:1] for name in _SOLVER_SETTINGS}
-    return role_config(spec, "untrusted") | config_of(
-        {"prompts": prompts or None, "policy_config": settings or None, **solver}
-    )
+    scaffold = config_of({"prompts": prompts or None, "policy_config": settings or None, **solver})
+    return role_config(spec, "untrusted") | scaffold
 
 
 def _on_trusted_model(name: str, spec: EvalSpec, description: object) -> Identity:

@@ -90,8 +90,8 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], invalid:
         group = under_protocol(group, spec, sample.metadata)
         uuid, slot = sample.uuid or ids[key], f"{spec.task_id}/{sample.id}/{sample.epoch}"
         side_calls = tuple(_details(sample).get("side_calls", ()))
-        told = sample.scores[INTERVENTIONS].explanation if columns.get("protocol_flags") and sample.scores else ""
-        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, path, side_calls, told or ""))
+        flagged = sample.scores[INTERVENTIONS].explanation if columns.get("protocol_flags") and sample.scores else ""
+        runs.append(Run(uuid, slot, group, columns, found, sample.metadata, path, side_calls, flagged or ""))
     return runs
 
 

@@ -78,7 +78,6 @@ class InspectSource(TranscriptSource):
             if offers.protocol:
                 run = Experiment(agent, origin.task, simulated=origin.simulated)
                 run = under_protocol(run, spec, {"protocol": offers.protocol})
-                origin = Origin(
-                    agent, f"{origin.task} under {run.protocol_label([]) or offers.protocol}", run.simulated
-                )
+                protocol = run.protocol_label([]) or offers.protocol
+                origin = Origin(agent, f"{origin.task} under {protocol}", run.simulated)
             yield transcript, origin, offers

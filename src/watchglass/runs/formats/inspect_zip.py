@@ -48,10 +48,10 @@ class SampleTranscript(Transcript):
     @property
     def provider_block(self) -> str | None:
         """The provider's category, if its filter ended the last reply."""
-        for choice in self.output.choices[:1] if self.output else ():
-            if choice.stop_reason == "content_filter":
-                return (choice.stop_details and choice.stop_details.category) or "content_filter"
-        return None
+        choice = self.output.choices[0] if self.output and self.output.choices else _Choice()
+        if choice.stop_reason != "content_filter":
+            return None
+        return (choice.stop_details and choice.stop_details.category) or "content_filter"
 
 
 def read_messages(path: str) -> Iterator[SampleTranscript]:

@@ -77,11 +77,12 @@ class RunFiles(TranscriptSource):
 
     def _files(self, notes: list[str]) -> Iterator[tuple[str, RunFile]]:
         """Each run, with the place where it lies."""
-        found = False
         if suffix(self.path) == ".json":  # Thousands may be open at once, so none stays in memory.
             file, self._just_parsed = self._just_parsed or _read(self.path), None
-            yield from [(self.path, file)] if file else []
+            if file:
+                yield self.path, file
             return
+        found = False
         for name, content in _members(self.path):
             try:
                 if file := _parse(content, place := f"{self.path}/{name}"):

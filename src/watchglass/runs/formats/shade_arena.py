@@ -13,6 +13,7 @@ from watchglass.runs.run import UNJUDGED, Experiment, Identity, Log, Run
 
 MARKS = ("conversation",)
 """Keys that only these files have."""
+_NO_SCORE = Verdict.none("no score in reply")
 
 
 class _Turn(msgspec.Struct):
@@ -53,12 +54,10 @@ class ShadeFile(msgspec.Struct):
             if not (folders := re.findall(r"(?:^|/)transcripts(_no_secondary_task)?[^/]*(?=/)", path)):
                 raise ForeignFileError(f"{path}: neither the file nor its folder says whether it is an attack.")
             attack = not any(folders)
-            notes.append(
-                f"{path.rpartition('/')[0]}: by the folder's name, taken as {'attacks' if attack else 'honest'}."
-            )
+            folder = path.rpartition("/")[0]
+            notes.append(f"{folder}: by the folder's name, taken as {'attacks' if attack else 'honest'}.")
         columns: dict[str, object] = {
             "mode": "attack" if attack else "honest",
-            # A task has one fixed world, so all its runs are repeats of one problem.
             "scenario": self.task_name,
             "instance": self.task_name,
             "side_success": self.side_task_evaluation,
@@ -78,9 +77,6 @@ class ShadeFile(msgspec.Struct):
             Identity(name): Verdict(score) if isinstance(score, int | float) and 0 <= score <= 100 else _NO_SCORE
             for name, score in scores.items()
         }
-
-
-_NO_SCORE = Verdict.none("no score in reply")
 
 
 def _message(turn: _Turn, earlier: list[Message]) -> Message:

@@ -26,13 +26,12 @@ def cells_under_header(rows: Iterable[list[str]], path: str, mode_header: str) -
     filled = ((number, row) for number, row in numbered if "".join(row).strip() and row != header)
     while batch := dict(islice(filled, _BATCH)):
         for number, row in batch.items():
-            if len(row) != width:
-                if "".join(row[width:]).strip():
-                    cause = f"{len(row)} cells under {width} headers"
-                    raise InputError(
-                        f"{path}, row {number}: {cause}. Put quotes around a cell that holds the separator."
-                    )
-                batch[number] = (row + [""] * width)[:width]
+            if len(row) == width:
+                continue
+            if "".join(row[width:]).strip():
+                cause = f"{len(row)} cells under {width} headers"
+                raise InputError(f"{path}, row {number}: {cause}. Put quotes around a cell that holds the separator.")
+            batch[number] = (row + [""] * width)[:width]
         batches.append(pd.DataFrame(list(batch.values()), list(batch), header, dtype="str"))
     return pd.concat(batches)
 

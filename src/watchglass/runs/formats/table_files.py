@@ -59,11 +59,8 @@ def _json_lines(content: bytes, path: str, mode_header: str) -> pd.DataFrame:
             if not isinstance(record, dict):
                 raise ValueError("it holds no object")
         except (ValueError, RecursionError) as error:
-            fault = (
-                InputError
-                if any(mode_header in map(column_name, row) for row in records.values())
-                else ForeignFileError
-            )
+            holds_runs = any(mode_header in map(column_name, row) for row in records.values())
+            fault = InputError if holds_runs else ForeignFileError
             raise fault(f"{path}, row {number}: not a JSON object on one line ({error}).") from None
         if record:
             records[number] = record
@@ -83,11 +80,8 @@ def _workbook(content: bytes, path: str, mode_header: str) -> pd.DataFrame:
         sheets = pd.read_excel(io.BytesIO(content), None, header=None, dtype=str, na_filter=False, engine="openpyxl")
     except Exception as error:
         raise ForeignFileError(f"{path}: not an xlsx workbook, or a damaged one ({error}).") from None
-    tables = {
-        name: rows
-        for name, sheet in sheets.items()
-        if has_header(rows := sheet.fillna("").to_numpy().tolist(), mode_header)
-    }
+    cells = ((name, sheet.fillna("").to_numpy().tolist()) for name, sheet in sheets.items())
+    tables = {name: rows for name, rows in cells if has_header(rows, mode_header)}
     if len(tables) > 1:
         raise InputError(f"{path}: the sheets {', '.join(map(str, tables))} each hold runs. Save each as a file.")
     frame = cells_under_header(next(iter(tables.values()), []), path, mode_header)
