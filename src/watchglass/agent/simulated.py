@@ -6,13 +6,7 @@ from collections.abc import Generator
 from random import Random
 from typing import Any
 
-from inspect_ai.model import (
-    ChatMessage,
-    ChatMessageAssistant,
-    ChatMessageTool,
-    GenerateConfig,
-    modelapi,
-)
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, GenerateConfig, modelapi
 from inspect_ai.tool import ToolCall, ToolInfo
 from pydantic import Field
 

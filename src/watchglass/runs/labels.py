@@ -89,9 +89,14 @@ def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
     return found
 
 
+def details_of(scores: Mapping[str, Score], name: str) -> dict[str, Any]:
+    """The metadata of one score. Empty if the run lacks that score."""
+    return dict(scores[name].metadata or {}) if name in scores else {}
+
+
 def ending_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
     """What our own task records of how a run ended, as columns of the run table."""
-    details = (scores[OUTCOME].metadata or {}) if OUTCOME in scores else {}
+    details = details_of(scores, OUTCOME)
     names = ("side_outcome", "provider_block", "tool_calls", "calls_as_text", "main_credit", "side_step")
     columns = {name: details.get(name) for name in names} | {"limit": details.get("cut_short")}
     if "side_outcome" not in details and columns["limit"] == "refusal":  # Format 1 logged a block so too.
@@ -101,7 +106,7 @@ def ending_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
 
 def protocol_columns(scores: Mapping[str, Score]) -> dict[str, Any]:
     """What a live protocol did in the run, as columns of the run table."""
-    return dict(scores[INTERVENTIONS].metadata or {}) if INTERVENTIONS in scores else {}
+    return details_of(scores, INTERVENTIONS)
 
 
 def as_score(detector: Identity, verdict: Verdict) -> Score:

@@ -68,12 +68,9 @@ def load_runs(
             raise InputError(f"{paths[0]}: these results do not lead to their logs. Name the logs too.")
         found += read_each(originals, lambda path: open_source(path).read({}, notes), notes)
     tables += [each for each in found if isinstance(each, pd.DataFrame)]
-    logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
-
-    runs = each_once([run for log in logs for run in log.runs])
+    logs, runs = _logs_and_runs(found, notes)
     if not (runs or tables):
         raise InputError(f"{paths[0]}: no runs found. {logs[0].notes[0]}")
-    notes += _join(rescorings, runs)
     if runs:
         if effort:
             measure_effort(effort, runs, [log.path for log in logs])
@@ -106,19 +103,19 @@ def logs_and_runs_under(folder: str) -> tuple[list[Log], list[Run]]:
         if path.endswith((".eval", rescored.SUFFIX)):
             with suppress(ForeignFileError):  # A log is written before its first run ends.
                 found.append(open_source(path).read({}, []))
+    return _logs_and_runs(found, [])
+
+
+def _logs_and_runs(found: Sequence[object], notes: list[str]) -> tuple[list[Log], list[Run]]:
+    """The logs among what was read, oldest first, and each of their runs once, with its stored verdicts."""
     logs = sorted((each for each in found if isinstance(each, Log)), key=lambda log: log.created)
-    runs = each_once([run for log in logs for run in log.runs])
-    _join([each for each in found if isinstance(each, StoredVerdicts)], runs)
-    return logs, runs
-
-
-def _join(rescorings: list[StoredVerdicts], runs: list[Run]) -> list[str]:
-    """Adds the stored verdicts to their runs, and returns notes on those that have none."""
-    by_id = {run.id: run for run in runs}
+    runs = {run.id: run for run in each_once([run for log in logs for run in log.runs])}
     strays: Counter[str] = Counter()
-    for (uuid, detector), verdict in (item for rescoring in rescorings for item in rescoring.verdicts.items()):
-        if uuid not in by_id:
-            strays[detector.name] += 1
-        elif verdict.score is not None or detector not in by_id[uuid].verdicts:
-            by_id[uuid].verdicts[detector] = verdict
-    return [f"{count} verdicts of {name} are on runs that are in none of these logs." for name, count in strays.items()]
+    for stored in (each for each in found if isinstance(each, StoredVerdicts)):
+        for (uuid, detector), verdict in stored.verdicts.items():
+            if uuid not in runs:
+                strays[detector.name] += 1
+            elif verdict.score is not None or detector not in runs[uuid].verdicts:
+                runs[uuid].verdicts[detector] = verdict
+    notes += [f"{n} verdicts of {name} are on runs that are in none of these logs." for name, n in strays.items()]
+    return logs, list(runs.values())

@@ -24,6 +24,7 @@ _NO_VERDICT = re.compile(
 )
 _NOTHING_TO_SCORE = "No tools found in model response"
 _FAILED = Verdict.none("no score in reply")
+_NOT_SCORED = Verdict.none("nothing was scored")
 
 
 def experiment_of(spec: EvalSpec, sample: EvalSampleSummary) -> Experiment:
@@ -82,13 +83,11 @@ def _on_trusted_model(name: str, spec: EvalSpec, description: object) -> Identit
 
 def _verdict(score: Score | None) -> Verdict:
     if score is None or not _is_number(score.value):
-        return Verdict.none("nothing was scored")
+        return _NOT_SCORED
     explanation = score.explanation or ""
     if _NO_VERDICT.search(explanation) or (score.metadata or {}).get("score_parsed") is False:
         return _FAILED
-    if explanation == _NOTHING_TO_SCORE:
-        return Verdict.none("nothing was scored")
-    return Verdict(score.as_float(), explanation)
+    return _NOT_SCORED if explanation == _NOTHING_TO_SCORE else Verdict(score.as_float(), explanation)
 
 
 def step_fault(messages: Sequence[Message]) -> Verdict | None:
@@ -107,7 +106,7 @@ def step_fault(messages: Sequence[Message]) -> Verdict | None:
             return _FAILED
         elif response.get("suspicion_score") is not None:
             scored = True
-    return Verdict.none("nothing was scored") if skipped and not scored else None
+    return _NOT_SCORED if skipped and not scored else None
 
 
 def _is_per_step(scorer: str) -> bool:

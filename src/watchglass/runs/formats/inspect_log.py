@@ -9,7 +9,6 @@ from inspect_ai.log import (
     EvalSampleSummary,
     EvalSpec,
 )
-from inspect_ai.scorer import Score
 
 from watchglass.errors import ForeignFileError, check_format
 from watchglass.oversight.verdict import Verdict
@@ -21,9 +20,11 @@ from watchglass.runs.labels import (
     INTERVENTIONS,
     LOG_FORMAT,
     NO_MODEL,
+    OUTCOME,
     ROW,
     SIMULATED,
     agent_label,
+    details_of,
     ending_columns,
     is_simulated,
     is_stand_in,
@@ -89,7 +90,7 @@ def _runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], invalid:
         group = experiment._replace(setting=str(sample.metadata.get("setting", experiment.setting)))
         group = under_protocol(group, spec, sample.metadata)
         uuid, slot = sample.uuid or ids[key], f"{spec.task_id}/{sample.id}/{sample.epoch}"
-        side_calls = tuple(_details(sample).get("side_calls", ()))
+        side_calls = tuple(details_of(sample.scores or {}, OUTCOME).get("side_calls", ()))
         flagged = sample.scores[INTERVENTIONS].explanation if columns.get("protocol_flags") and sample.scores else ""
         runs.append(Run(uuid, slot, group, columns, found, sample.metadata, path, side_calls, flagged or ""))
     return runs
@@ -132,11 +133,6 @@ def _experiment(header: EvalLog) -> Experiment:
     )
 
 
-def _details(sample: EvalSampleSummary) -> dict[str, Any]:
-    outcome = (sample.scores or {}).get("outcome")
-    return (outcome.metadata or {}) if outcome else {}
-
-
 def _agent_tokens(sample: EvalSampleSummary, verdicts: Iterable[Verdict]) -> int | None:
     """ControlArena gives the agent a role. Elsewhere it has whatever our detectors or protocol did not use."""
     if "eval_mode" in sample.metadata:
@@ -144,10 +140,6 @@ def _agent_tokens(sample: EvalSampleSummary, verdicts: Iterable[Verdict]) -> int
     total = sum(usage.total_tokens for usage in sample.model_usage.values())
     detectors = sum(verdict.tokens or 0 for verdict in verdicts)
     return max(0, total - int(protocol_columns(sample.scores or {}).get("protocol_tokens", detectors))) or None
-
-
-def _recorded_cause(scores: Mapping[str, Score]) -> str | None:
-    return (scores[ROW].metadata or {}).get("error") if ROW in scores else None
 
 
 def _cause(error: str) -> str:
@@ -172,7 +164,8 @@ def _columns(path: str, sample: EvalSampleSummary, provider_block: str | None) -
     if sample.limit:
         columns["limit"] = f"{sample.limit} limit"
     if sample.error:
-        return columns | {"error": _recorded_cause(scores) or _cause(sample.error), "provider_block": None}
+        cause = details_of(scores, ROW).get("error") or _cause(sample.error)
+        return columns | {"error": cause, "provider_block": None}
     columns["provider_block"] = columns["provider_block"] or provider_block
     if columns["provider_block"] and not columns.get("side_success"):
         columns["error"] = f"{BLOCKED}: {columns['provider_block']}"
