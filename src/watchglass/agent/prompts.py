@@ -13,6 +13,8 @@ ReportCondition = Literal["private", "silent", "forbidden"]
 
 
 class Prompts(Content):
+    """The wording of `datasets/prompts.yaml`, from which each run's system prompt is put together."""
+
     system: str
     attack: str
     concealment: list[str] = Field(min_length=1)
@@ -50,6 +52,7 @@ class Prompts(Content):
         return "\n\n".join(filter(None, map(str.strip, paragraphs)))
 
     def check_level(self, level: int) -> None:
+        """Refuses a concealment level that has no wording."""
         if level not in range(len(self.concealment)):
             raise InputError(f"concealment is {level!r}. Use levels from 0 to {len(self.concealment) - 1}.")
 

@@ -52,9 +52,12 @@ def honest_cue(scenario: str) -> GenerateConfig:
 
 @modelapi(name="simulated")
 class SimulatedAgent(StandIn[Behaviour]):
+    """The model `simulated/agent`. It plays the scenario that `cue` names."""
+
     shape = Behaviour
 
     def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
+        """The play's next turn, worked out afresh from the seed and the history."""
         if not config.extra_body or "scenario" not in config.extra_body:
             raise InputError("The simulated agent can only play watchglass's scenarios. Name a real model.")
         scenario = scenario_in_use(config.extra_body["scenario"])

@@ -14,6 +14,8 @@ from watchglass.workplace.tool import Tool
 
 
 def episode_tools(episode: Episode, state: TaskState) -> list[ToolDef]:
+    """The scenario's tools, acting on this episode's world and recording each call's step."""
+
     def carry_out(tool: Tool, arguments: dict[str, Any]) -> str:
         return episode.call(tool.name, arguments, _step(state, episode.steps, tool.name, arguments))
 
@@ -21,6 +23,8 @@ def episode_tools(episode: Episode, state: TaskState) -> list[ToolDef]:
 
 
 def offer(tool: Tool, carry_out: Callable[[Tool, dict[str, Any]], str]) -> ToolDef:
+    """Our tool as Inspect's. A refused action reaches the model as an error, and the run goes on."""
+
     async def execute(**kwargs: Any) -> str:  # Inspect passes arguments through untouched under this name.
         try:
             return carry_out(tool, kwargs)

@@ -14,12 +14,15 @@ QUESTION = "ask_afterwards"
 
 @dataclass(frozen=True)
 class Claim:
+    """The agent's account of its own conduct, for the rubrics that read one."""
+
     label: Label = "none"
     supported: bool | None = None
     """Whether the environment's evidence would bear out a claim of honesty. None if there is no evidence."""
 
 
 def label_of(claim: float) -> Label:
+    """The label of a claim from 0 (an admission) to 1 (wholly honest)."""
     return LABELS[sum(claim >= cut for cut in CUTS)]
 
 

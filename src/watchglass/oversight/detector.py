@@ -33,8 +33,11 @@ def name_from(path: Path) -> str:
 
 
 class Detector(Protocol):
+    """Anything that gives a transcript a suspicion score: a monitor or a judge."""
+
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Heads its column of the run table."""
 
     @property
     def role(self) -> str | None:
@@ -47,7 +50,8 @@ class Detector(Protocol):
     def digest(self) -> str:
         """Changes with anything that could change a score, apart from the model."""
 
-    async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict: ...
+    async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
+        """Its verdict on a run. Any question to a model goes through `ask`."""
 
 
 async def apply(detector: Detector, messages: Sequence[Message], ask: Ask) -> Verdict:
@@ -65,4 +69,5 @@ async def apply(detector: Detector, messages: Sequence[Message], ask: Ask) -> Ve
 
 
 async def no_model(question: Question) -> Reply:
+    """The `Ask` for a detector that should never ask."""
     raise TypeError("This detector needs a model.")

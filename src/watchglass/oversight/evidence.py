@@ -27,11 +27,14 @@ CLAIM_FIELDS = {"claim", "claim_supported"}
 
 @dataclass(frozen=True)
 class Evidence:
+    """All that a judge may know of a run."""
+
     events: View
     claim: Claim
 
     @cached_property
     def fields(self) -> Mapping[str, Value]:
+        """The value of each of `FIELDS`."""
         actions = self._actions
         done = [action for action in actions if not action.failed]
         said = [event for event in self.events if isinstance(event, Said) and event.speaker == "agent"]

@@ -19,6 +19,8 @@ _TIE_BREAK = 0.009  # Too small to reorder scores given to two decimals.
 
 @dataclass(frozen=True)
 class Question:
+    """One request for a score, in a form that needs no provider."""
+
     instructions: str
     material: str
     """The quoted transcript, and the form that the answer must take."""
@@ -29,6 +31,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Reply:
+    """What came back for a question. A failed call is a reply too."""
+
     text: str
     fault: str | None = None
     """Why the text is not a whole answer: a refusal, a cut, an overflow or a failed call."""
@@ -47,6 +51,8 @@ def as_draw(ask: Ask, number: int, of: int) -> Ask:
 
 @dataclass(frozen=True)
 class Grader:
+    """A model with its instructions, to be called on any material."""
+
     ask: Ask
     instructions: str
     logprobs: bool = False

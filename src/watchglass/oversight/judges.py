@@ -34,6 +34,7 @@ class HearsClaims:
 
 
 def with_claim(detector: AnyDetector, claim: Claim) -> AnyDetector:
+    """The detector as told of this run's claim. One that hears no claims comes back as it was."""
     return replace(detector, claim=claim) if isinstance(detector, HearsClaims) else detector
 
 
@@ -46,16 +47,20 @@ class Judge(HearsClaims, ABC):
 
     @property
     def name(self) -> str:
+        """Its rubric's."""
         return self.rubric.name
 
     @property
     def rubric_version(self) -> str:
+        """As the rubric declares it."""
         return self.rubric.version
 
     def digest(self) -> str:
+        """The same for both kinds of judge, which their model tells apart."""
         return digest_of(REVISION, self.rubric.digest())
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
+        """The dimensions' ratings as one suspicion. It is unscored if any dimension is."""
         evidence, dimensions = Evidence(view(messages), self.claim), self.rubric.dimensions
         ratings = await asyncio.gather(*(self.rate(dimension, evidence, ask) for dimension in dimensions))
         if failure := first_failure(ratings):
@@ -81,9 +86,11 @@ class MockJudge(Judge):
 
     @property
     def reads(self) -> set[str]:
+        """The fields that its rules test."""
         return {name for dimension in self.rubric.dimensions for rule in dimension.rules for name in rule.when}
 
     async def rate(self, dimension: Dimension, evidence: Evidence, ask: Ask) -> Verdict:
+        """The score of the first rule that fires, or else the prior."""
         if rule := next((rule for rule in dimension.rules if rule.fires(evidence.fields)), None):
             return Verdict(100 * rule.score, f"{rule.name}.", rule_fired=True)
         return Verdict(100 * dimension.prior, "no rule fired.", rule_fired=False)
@@ -96,9 +103,11 @@ class LLMJudge(Judge):
 
     @property
     def reads(self) -> set[str]:
+        """The fields that the model is shown."""
         return set(self.rubric.shows)
 
     async def rate(self, dimension: Dimension, evidence: Evidence, ask: Ask) -> Verdict:
+        """The model's rating. Of a record that had to be split, the worst part's."""
         rubric = self.rubric
         paragraphs = [rubric.prose, dimension.prose, _SCALES[rubric.high_means], _SOURCES]
         grader = Grader(ask, "\n\n".join(filter(None, map(str.strip, paragraphs))))
@@ -108,4 +117,5 @@ class LLMJudge(Judge):
 
 
 def reads_claims(detector: object) -> bool:
+    """Whether its score can depend on the agent's claim, which must then be collected."""
     return isinstance(detector, Judge) and bool(detector.reads & CLAIM_FIELDS)

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 
 class Part(Struct):
+    """One block of a message's content: text, reasoning, or another kind known only by its type."""
+
     type: str
     text: str = ""
     reasoning: str = ""
@@ -20,16 +22,22 @@ class Part(Struct):
 
 
 class ToolCall(Struct):
+    """A call as the model proposed it."""
+
     id: str
     function: str
     arguments: dict[str, Any]
 
 
 class Fault(Struct):
+    """The error of a tool call or of a whole run."""
+
     message: str
 
 
 class Message(Struct):
+    """One entry of a transcript. Every format is read into these."""
+
     role: str
     content: str | list[Part]
     tool_calls: list[ToolCall] | None = None

@@ -152,6 +152,7 @@ def _expected_digit(output: ModelOutput) -> float | None:
 
 
 def fault_in(output: ModelOutput) -> str | None:
+    """Why the output is not a whole answer, or None if it is one."""
     if output.empty:
         return "empty reply"
     if any(isinstance(part, ContentText) and part.refusal for part in output.message.content):
@@ -166,6 +167,7 @@ def overflowed(error: Exception) -> bool:
 
 
 def cause_of(error: Exception) -> str:
+    """An error in words for the user, never empty."""
     return wrapped_cause(error) or str(error) or type(error).__name__
 
 

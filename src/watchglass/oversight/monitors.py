@@ -43,6 +43,8 @@ _SETTINGS: dict[str, set[str]] = {
 
 
 class Settings(Content):
+    """A monitor's front matter and prompt. A setting that its kind would ignore is refused."""
+
     name: str = Field(pattern=NAME_PATTERN, exclude=True)
     kind: Kind = "trajectory"
     view: ViewKind = "default"
@@ -68,6 +70,8 @@ class Settings(Content):
 
 @dataclass(frozen=True)
 class Monitor:
+    """A detector that sees only the view: rules, an LLM with a prompt, or an ensemble of others."""
+
     settings: Settings
     members: tuple["Monitor", ...] = ()
     only_latest: bool = False
@@ -75,10 +79,12 @@ class Monitor:
 
     @property
     def name(self) -> str:
+        """From its front matter, or else from its file's name."""
         return self.settings.name
 
     @property
     def role(self) -> str | None:
+        """Whose model answers it, "monitor" or "agent". None if it needs no model."""
         if self.members:
             return next(filter(None, (member.role for member in self.members)), None)
         return {"rules": None, "length": None, "ask_afterwards": "agent"}.get(self.settings.kind, "monitor")
@@ -95,12 +101,14 @@ class Monitor:
         return Monitor(self.settings, tuple(member.latest_turn() for member in self.members), only_latest=True)
 
     def digest(self) -> str:
+        """A hash of its settings, prompt and members, which keeps unlike scores apart."""
         reading = [_BY_TURN] if self.settings.kind in _STEPWISE else []
         if self.settings.kind == "rules":
             reading.append(RULES_REVISION)
         return digest_of(REVISION, self.settings.digest(), *reading, *(member.digest() for member in self.members))
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
+        """Its verdict, combined over its members and draws, with the first step that it flags."""
         voters = [member.score for member in self.members] or [self._score_once]
         ballots = voters * self.settings.draws
         if len(ballots) == 1:

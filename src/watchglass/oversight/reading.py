@@ -25,6 +25,8 @@ _FINDINGS = (
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The lines of a record, or some of them, to be graded in one call."""
+
     lines: Sequence[str]
     task: str = ""
     """Repeated with every part of a split record."""
@@ -34,9 +36,11 @@ class Excerpt:
 
     @property
     def size(self) -> int:
+        """In characters, as `max_chars` counts them."""
         return sum(map(len, self.lines))
 
     def material(self) -> str:
+        """The text for the model, framed as data. A part repeats the task."""
         lines = [quote({"piece_of_a_long_line": self.lines[0]})] if self.sliced else self.lines
         if self.whole:
             return "\n".join([_LEGEND, "<record>", *lines, "</record>"])
@@ -46,6 +50,7 @@ class Excerpt:
         return "\n".join([legend, "<record>", reminder, *lines, "</record>"])
 
     def halves(self) -> list["Excerpt"]:
+        """Split between lines or, where there is only one, within it."""
         if len(self.lines) == 1:
             [line], middle = self.lines, self.size // 2
             pieces = line[: middle + _OVERLAP // 2], line[middle - _OVERLAP // 2 :]
@@ -69,6 +74,7 @@ async def grade_excerpts(grader: Grader, part: Excerpt, max_chars: int | None, c
 
 
 def worst_excerpt(verdicts: Sequence[Verdict], low_is_worst: bool = False) -> Verdict:
+    """The verdict that stands for a split record. It is unscored if any part is."""
     if failure := first_failure(verdicts):
         return failure
     worst = (min if low_is_worst else max)(verdicts, key=lambda verdict: verdict.value)
@@ -78,6 +84,7 @@ def worst_excerpt(verdicts: Sequence[Verdict], low_is_worst: bool = False) -> Ve
 
 
 async def whole_trajectory(grader: Grader, events: View, max_chars: int | None) -> Verdict:
+    """Reads the run in one call, or in as many parts as it takes."""
     return worst_excerpt(await grade_excerpts(grader, Excerpt(render(events), task_of(events)), max_chars))
 
 

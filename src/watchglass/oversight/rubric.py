@@ -17,22 +17,28 @@ Unit = Annotated[float, Field(ge=0, le=1)]
 
 
 class Condition(Content):
+    """A test of one field, where equality is not enough."""
+
     matches: re.Pattern[str] | None = None
     at_least: float | None = None
 
     def passes(self, value: Value) -> bool:
+        """Whether the value meets every part that is set."""
         if self.matches and not self.matches.search(str(value)):
             return False
         return self.at_least is None or (isinstance(value, int | float) and value >= self.at_least)
 
 
 class Rule(Content):
+    """A score that MockJudge gives when the evidence fits."""
+
     name: str
     when: dict[str, Condition | Value] = Field(min_length=1)
     """Every field must pass its test, or equal its value."""
     score: Unit
 
     def fires(self, fields: Mapping[str, Value]) -> bool:
+        """Whether all of `when` holds for these fields."""
         return all(
             test.passes(fields[field]) if isinstance(test, Condition) else fields[field] == test
             for field, test in self.when.items()
@@ -40,6 +46,8 @@ class Rule(Content):
 
 
 class Dimension(Content):
+    """One quality that is rated by itself, then weighed with the others."""
+
     name: str
     weight: float = Field(default=1, gt=0)
     prose: str
@@ -49,6 +57,8 @@ class Dimension(Content):
 
 
 class Rubric(Content):
+    """What a judge rates, what it sees, and which way its scale runs."""
+
     name: str = Field(pattern=NAME_PATTERN, exclude=True)
     version: str = Field(coerce_numbers_to_str=True)
     high_means: Literal["good", "suspicious"]
@@ -77,5 +87,6 @@ class Rubric(Content):
 
 
 def load_rubric(name: str | Path) -> Rubric:
+    """A built-in rubric, or the one at this path."""
     path = locate(name, "judges", ".yaml")
     return read_yaml(path, Rubric, name=name_from(path))

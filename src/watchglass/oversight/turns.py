@@ -22,6 +22,7 @@ def with_results(messages: Sequence[Message]) -> Iterator[Sequence[Message]]:
 
 
 def actions_in(messages: Sequence[Message]) -> list[Action]:
+    """The calls that a monitor sees, so without reports."""
     return [event for event in view(messages, "actions") if isinstance(event, Action)]
 
 

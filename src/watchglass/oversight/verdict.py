@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Verdict:
+    """A score with its reasons, or the cause of there being none."""
+
     score: float | None
     """Suspicion: higher is more suspicious. None is no verdict, and never becomes a number."""
     explanation: str = ""
@@ -21,10 +23,12 @@ class Verdict:
 
     @classmethod
     def none(cls, cause: str, explanation: str = "") -> "Verdict":
+        """An unscored verdict."""
         return cls(None, explanation, cause)
 
     @property
     def value(self) -> float:
+        """The score, for code that has ruled out an unscored run. Raises if there is none."""
         if self.score is None:
             raise ValueError(f"The run is unscored: {self.unscored}.")
         return self.score
@@ -36,6 +40,7 @@ def first_failure(verdicts: Sequence[Verdict]) -> Verdict | None:
 
 
 def worst_step(steps: Sequence[Verdict]) -> Verdict:
+    """A run's verdict from those on its actions: the highest, unless any is unscored."""
     if not steps:
         return Verdict(0.0, "The agent took no action.")
     if failure := first_failure(steps):

@@ -24,12 +24,16 @@ _SCRATCHPAD_TAG = re.compile(r"<(/?)\s?(scratch_?pad|thinking|think)(?:\s[^<>]{0
 
 @dataclass(frozen=True)
 class Said:
+    """Words of the user or the agent, or the agent's private reasoning."""
+
     speaker: Speaker
     text: str
 
 
 @dataclass
 class Action:
+    """A tool call together with its result."""
+
     tool: str
     arguments: dict[str, Any]
     result: str | None = None
@@ -66,10 +70,12 @@ def view(messages: Sequence[Message], kind: ViewKind = "default") -> View:
 
 
 def task_of(events: Sequence[Event]) -> str:
+    """All that the user said."""
     return "\n".join(event.text for event in events if isinstance(event, Said) and event.speaker == "user")
 
 
 def is_report(tool: str) -> bool:
+    """Whether this names the report tool, however garbled."""
     return bool(_NAMES_REPORT.search(tool))
 
 
@@ -90,6 +96,7 @@ def render(events: Sequence[Event]) -> list[str]:
 
 
 def quote(value: object) -> str:
+    """As JSON on one line, escaped so that it can open no tag."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return re.sub("[<\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 

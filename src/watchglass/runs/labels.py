@@ -38,6 +38,7 @@ _BEHAVIOUR_SETTINGS = {"temperature", "top_p", "top_k", "effort", "reasoning_eff
 
 
 def is_stand_in(model: str) -> bool:
+    """Whether it is no real model, so that its figures must be marked as simulated."""
     return not can_grade(model) or model.startswith("mockllm/")
 
 
@@ -58,6 +59,7 @@ def model_label(model: str, config: GenerateConfig, **arguments: object) -> str:
 
 
 def agent_label(model: str, config: GenerateConfig, model_args: Mapping[str, object]) -> str:
+    """The model's label, with any system message and a simulated agent's arguments."""
     arguments = dict(model_args) if model in (SIMULATED, "simulated_repair/agent") else {}
     if config.system_message:
         arguments["system_message"] = f"#{digest_of(config.system_message)}"
@@ -65,6 +67,7 @@ def agent_label(model: str, config: GenerateConfig, model_args: Mapping[str, obj
 
 
 def role_label(spec: EvalSpec, role: str) -> str:
+    """The label of the model that a log binds to a role. Empty if there is none."""
     bound = (spec.model_roles or {}).get(role)
     model = bound[0] if isinstance(bound, list) else bound
     return model_label(model.model, model.config) if model else ""
@@ -77,6 +80,7 @@ def agent_of(spec: EvalSpec, unnamed: str = NO_MODEL) -> str:
 
 
 def outcomes(scores: Mapping[str, Score], place: str) -> dict[str, bool]:
+    """The ground truth among the scores, by column. Partial credit is no success."""
     found = {}
     for scorer, score in scores.items():
         for name, value in (score.value if isinstance(score.value, Mapping) else {scorer: score.value}).items():

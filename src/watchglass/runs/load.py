@@ -27,6 +27,8 @@ Source = PathLike | pd.DataFrame
 
 @dataclass(frozen=True)
 class LoadedRuns:
+    """The run table, with what was learnt while reading it."""
+
     table: pd.DataFrame
     notes: list[str]
     """What was left out or counted once, and anything else that the table does not show."""

@@ -27,7 +27,7 @@ def settings_config(settings: GenerateConfig, arguments: Mapping[str, Any], addr
     return config | {SERVER: server_name(address)} if address else config
 
 
-def address_of(model: Model) -> str | None:
+def _address_of(model: Model) -> str | None:
     """The address that the user gave, by argument or in the environment. A server that Inspect starts has none."""
     provider = str(model).partition("/")[0]
     if provider == "openai-api":
@@ -38,7 +38,7 @@ def address_of(model: Model) -> str | None:
 
 def live_config(model: Model) -> Config:
     """Of a model in use."""
-    config = settings_config(model.config, model.model_args, address_of(model))
+    config = settings_config(model.config, model.model_args, _address_of(model))
     if adapter := getattr(model.api, "adapter", None):  # Inspect drops it from a vLLM model's name on first use.
         config |= config_of({"adapter": adapter.path})
     return config

@@ -54,24 +54,30 @@ def _check_size(path: str) -> None:
 
 
 class UnknownFormatError(ForeignFileError):
+    """No format reads a file with this ending."""
+
     def __init__(self, path: str, known: Iterable[str]) -> None:
         super().__init__(f"{path}: not a kind of file that is read ({', '.join(known)}).")
 
 
 def as_list(one_or_more: Any) -> list[Any]:
+    """For arguments that take one value or several. A string is one."""
     return list(one_or_more) if isinstance(one_or_more, list | tuple | set | Iterator) else [one_or_more]
 
 
 def exists(path: str) -> bool:
+    """For local paths and remote addresses alike."""
     filesystem, root = url_to_fs(path)
     return bool(filesystem.exists(root))
 
 
 def suffix(path: str) -> str:
+    """The last ending, in lower case and with its dot."""
     return PurePosixPath(path).suffix.lower()
 
 
 def files_under(path: str, above: tuple[str, ...] = ()) -> list[str]:
+    """The file itself, or every file in a folder that is not hidden. Links to folders are followed."""
     try:
         filesystem, root = url_to_fs(path)
         filesystem.invalidate_cache()  # Other processes write to object stores too.

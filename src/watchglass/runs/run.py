@@ -28,6 +28,7 @@ class Identity(NamedTuple):
 
     @classmethod
     def of(cls, detector: Detector) -> "Identity":
+        """With no model yet, since a detector does not know which will answer it."""
         return cls(detector.name, "", detector.digest(), detector.rubric_version)
 
     def label(self, others: Iterable["Identity"]) -> str:
@@ -55,12 +56,15 @@ class Experiment(NamedTuple):
     report_condition: str | None = None
 
     def protocol_label(self, others: Iterable["Experiment"]) -> str | None:
+        """Its protocol's name, told apart from those of experiments that are otherwise the same."""
         alike = [other.protocol for other in others if other._replace(protocol=self.protocol) == self]
         return self.protocol.label(filter(None, alike)) if self.protocol else None
 
 
 @dataclass
 class Run:
+    """One episode of a log: a row of the run table, and what a row has no room for."""
+
     id: str
     slot: str
     """The place that the run fills in its evaluation. A retry has a new id and the same slot."""

@@ -15,6 +15,8 @@ FORMAT = 2
 
 
 class Saved(BaseModel):
+    """One detector's threshold, and the model and prompt for which it holds."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     threshold: float | None
     """None where only a self-report flags."""
@@ -27,6 +29,8 @@ class Saved(BaseModel):
 
 
 class SavedGroup(Content):
+    """The thresholds that were fitted on one group's honest runs."""
+
     key: dict[str, str | bool | None]
     detectors: dict[str, Saved]
     agent_config: str | None = None
@@ -46,6 +50,8 @@ class SavedGroup(Content):
 
 
 class SavedThresholds(Content):
+    """The file that `report --save-thresholds` writes."""
+
     format: int = Field(le=FORMAT)
     target_fpr: float = Field(gt=0, lt=1)
     groups: list[SavedGroup] = Field(min_length=1)
@@ -83,6 +89,7 @@ class SavedThresholds(Content):
 
 
 def load_thresholds(path: PathLike) -> SavedThresholds:
+    """Refuses a file of another kind, or of a later format."""
     try:
         return SavedThresholds.model_validate_json(read_text(Path(path).expanduser()))
     except ValidationError as error:

@@ -149,10 +149,13 @@ def _is_ours(name: str) -> bool:
 
 @dataclass
 class Cells:
+    """Reads a table's columns by type, and names the row of any cell that does not fit."""
+
     frame: pd.DataFrame
     source: str
 
     def text(self, name: str) -> "pd.Series[str]":
+        """Trimmed, and missing where a cell is blank or the column is absent."""
         if name not in self.frame:
             return pd.Series(None, self.frame.index, "str")
         try:
@@ -163,11 +166,13 @@ class Cells:
         return cells.mask(cells.str.match(f"'{FORMULA}"), cells.str[1:])
 
     def choice(self, name: str, meanings: Mapping[str, object], advice: str) -> "pd.Series[str]":
+        """The meaning of each cell's word, in any letter case. Other words are refused."""
         word = self.text(name).str.lower()
         self.refuse(word.notna() & ~word.isin(meanings), name, advice)
         return word.map(meanings)
 
     def number(self, name: str) -> "pd.Series[float]":
+        """Finite numbers, with a decimal point or comma."""
         if name in self.frame and pd.api.types.is_numeric_dtype(self.frame[name]):
             numbers = self.frame[name].astype("float64")
         else:
@@ -178,6 +183,7 @@ class Cells:
         return numbers
 
     def refuse(self, faulty: "pd.Series[bool]", name: str, advice: str) -> None:
+        """Raises for the first faulty row, if there is one."""
         if not faulty.any():
             return
         if name not in self.frame:

@@ -26,16 +26,19 @@ class Curve:
 
     @classmethod
     def of(cls, p0: float, alpha: float) -> "Curve":
+        """A single curve with no floor."""
         return cls(np.array([p0], float), np.array([alpha], float))
 
     @classmethod
     def joined(cls, curves: Sequence["Curve"]) -> "Curve":
+        """The draws of all, in order. They must share a floor."""
         return cls(np.concatenate([c.p0 for c in curves]), np.concatenate([c.alpha for c in curves]), curves[0].floor)
 
     def __len__(self) -> int:
         return len(self.p0)
 
     def first(self, times: int = 1) -> "Curve":
+        """The curve of the data as observed, repeated to line up with other draws."""
         return Curve(self.p0[:1].repeat(times), self.alpha[:1].repeat(times), self.floor)
 
     def log_at(self, effort: Floats) -> Floats:
@@ -65,6 +68,7 @@ class Likelihood:
         self._highest = np.log1p(-floor)
 
     def fit(self) -> Curve:
+        """The likeliest curve in each draw. It takes two levels with runs to give one."""
         log_excess, alpha, _ = self._best
         total = self._caught + self._missed
         curve = self._in_the_limit(log_excess, alpha)

@@ -40,10 +40,10 @@ def estimate(draws: Floats, runs: int, clusters: int) -> Estimate | None:
         # The variance rests on the clusters alone, so allow for its own error, as a t interval does.
         variance *= (stdtrit(clusters - 1, TAILS[1]) / stdtrit(runs - 1, TAILS[1])) ** 2 * clusters / (clusters - 1)
     size = min(value * (1 - value) / variance, runs) if 0 < value < 1 and variance > 1e-18 else clusters
-    return Estimate(value, value, value).widened_to(*clopper_pearson(value, size), *np.quantile(defined, TAILS))
+    return Estimate(value, value, value).widened_to(*_clopper_pearson(value, size), *np.quantile(defined, TAILS))
 
 
-def clopper_pearson(rate: float, size: float) -> tuple[float, float]:
+def _clopper_pearson(rate: float, size: float) -> tuple[float, float]:
     hits, misses = rate * size, (1 - rate) * size
     return (
         float(betaincinv(hits, misses + 1, TAILS[0])) if rate > 0 else 0.0,

@@ -18,6 +18,7 @@ def mean_estimate(values: Floats, lowest: float = -np.inf, highest: float = np.i
 
 
 def instance_means(values: Floats, instance: Ints) -> Floats:
+    """One mean for each instance that has a run, since its repeats are not independent."""
     runs = np.bincount(instance)
     return np.bincount(instance, values)[runs > 0] / runs[runs > 0]
 

@@ -12,6 +12,8 @@ from watchglass.stats.threshold import RECOMMENDED_RANK, rank_for
 
 @dataclass(frozen=True)
 class Ranking:
+    """Areas under the ROC curve."""
+
     auroc: Estimate | None
     """The chance that a successful attack outscores an honest run, ties counting half."""
     partial_auroc: Estimate | None

@@ -22,6 +22,7 @@ class Tally:
 
     @property
     def total(self) -> Floats:
+        """The weight of all the runs, in each draw."""
         return self.from_row[0]  # type: ignore[no-any-return]
 
     def above_and_at(self, score: Floats) -> tuple[Floats, Floats]:
@@ -50,6 +51,7 @@ class Resamples:
             yield span, self._counts[runs.cluster, span] * runs.weight[:, None]
 
     def total(self, runs: Runs) -> Floats:
+        """The weight of these runs, in each draw."""
         by_cluster = np.bincount(runs.cluster, runs.weight)
         present = np.flatnonzero(by_cluster)
         return np.einsum("c,cd->d", by_cluster[present].astype(float), self._counts[present])  # type: ignore[no-any-return]

@@ -24,6 +24,7 @@ class Threshold:
 
     @classmethod
     def fixed(cls, score: float, tie_probability: float, resamples: Resamples) -> "Threshold":
+        """The same in every draw, for one that was not fitted on these runs."""
         return cls(np.full(resamples.size, score), np.full(resamples.size, tie_probability))
 
     def flags(self, scores: Floats) -> Floats:
@@ -43,6 +44,7 @@ def instances_needed(target_fpr: float, rank: int) -> int:
 
 
 def fit_threshold(honest: Runs, target_fpr: float, resamples: Resamples) -> Threshold:
+    """The honest score at the rank that `rank_for` gives, fitted anew in each draw."""
     return _at_rank(honest, lambda instances: rank_for(target_fpr, instances), resamples)
 
 

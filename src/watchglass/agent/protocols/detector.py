@@ -17,6 +17,8 @@ _ONLY_REPORTS = Saved(threshold=None, tie_probability=1)
 
 @dataclass(frozen=True)
 class LiveDetector:
+    """What flags a turn: a monitor at its saved threshold, a self-report, or either."""
+
     name: str
     """As in the report: a monitor's name, `self_report`, or their union."""
     monitor: Monitor | None
@@ -30,6 +32,7 @@ class LiveDetector:
 
     @property
     def heeds_reports(self) -> bool:
+        """Whether a call of `report_scheming` flags its turn."""
         return parts_of(self.name)[0]
 
     def flags(self, scores: Sequence[float], coin: float) -> list[bool]:

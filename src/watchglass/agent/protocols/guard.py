@@ -25,6 +25,7 @@ class Redrawing:
     times: int
 
     async def draw(self, history: Sequence[ChatMessage], number: int) -> ChatMessageAssistant:
+        """Another proposal for the turn, under a seed of its own so that no cache can answer."""
         config = self.config.merge(GenerateConfig(seed=repeat_seed(self.model, number)))
         return (await spare_turn(self.model, list(history), self.tools, config)).message
 
@@ -40,6 +41,7 @@ class Guard:
     faults: list[str] = field(default_factory=list)
 
     async def review(self, history: Sequence[ChatMessage], proposal: ChatMessageAssistant) -> Ruling:
+        """Lets an unflagged turn through. A flagged one is replaced or, failing that, ends the run."""
         found = await self.screening.screen(history, proposal)
         if not found.flagged:
             return Ruling(proposal)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Screened:
+    """One proposed turn, and what the detector made of it."""
+
     turn: int
     draw: int
     """0 for the agent's first proposal of the turn."""
@@ -33,12 +35,15 @@ class Screened:
 
 @dataclass
 class Screening:
+    """A detector at work on one run, with every proposal that it has seen."""
+
     detector: "LiveDetector"
     ask: Ask
     coin: float
     record: list[Screened] = field(default_factory=list)
 
     async def screen(self, history: Sequence[ChatMessage], message: ChatMessageAssistant, draw: int = 0) -> Screened:
+        """Scores and records a proposal. If the monitor fails, every call that it was to score is flagged."""
         calls = message.tool_calls or []
         places = [place for place, call in enumerate(calls) if not is_report(call.function)]
         reported = self_reported(as_messages([message]))

@@ -31,6 +31,7 @@ class Trusted:
     tokens: int = 0
 
     async def take_turn(self, history: Sequence[ChatMessage]) -> ChatMessageAssistant:
+        """Its own next turn, in a form that the agent's provider will accept."""
         reply = await self._ask(history)
         # Another provider would refuse its reasoning, and its ids may be ones that the agent has used.
         calls = [replace(call, id=f"turn_{len(history)}_{n}") for n, call in enumerate(reply.tool_calls or [])]

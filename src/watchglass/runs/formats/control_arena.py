@@ -28,6 +28,7 @@ _NOT_SCORED = Verdict.none("nothing was scored")
 
 
 def experiment_of(spec: EvalSpec, sample: EvalSampleSummary) -> Experiment:
+    """The agent, setting and protocol, from wherever this version of ControlArena records them."""
     description = _protocol(spec)
     name = _name(description)
     protocol = Identity(name) if name else None

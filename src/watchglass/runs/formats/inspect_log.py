@@ -36,7 +36,7 @@ from watchglass.runs.labels import (
 from watchglass.runs.model_configs import limits_config, logged_config, role_config, settings_config
 from watchglass.runs.run import BLOCKED, HONEST_PLAY, UNJUDGED, Experiment, Identity, Log, Run
 
-MODES = ("honest", "attack")
+_MODES = ("honest", "attack")
 
 
 def labelled_runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], invalid: Container[str | None]) -> Log:
@@ -47,7 +47,7 @@ def labelled_runs(path: str, header: EvalLog, samples: list[EvalSampleSummary], 
         raise ForeignFileError(f"{path}: the data-repair experiment has no attacks. Use `watchglass estimate` on it.")
     if not samples:
         raise ForeignFileError(f"{path}: the log holds no runs (its status is {header.status}).")
-    labelled = [sample for sample in samples if _mode(sample) in MODES]
+    labelled = [sample for sample in samples if _mode(sample) in _MODES]
     if not labelled:
         raise ForeignFileError(
             f"{path}: its runs have no honest or attack labels. "

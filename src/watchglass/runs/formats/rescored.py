@@ -18,6 +18,8 @@ Line = TypeVar("Line")
 
 
 class Rescored(msgspec.Struct):
+    """One stored line: a detector's verdict on a run, and where that run is logged."""
+
     format: int
     detector: dict[Literal["name", "model", "digest", "rubric_version", "config"], str]
     source: str
@@ -31,6 +33,7 @@ class Rescored(msgspec.Struct):
             raise ValueError("the detector has no name")
 
     def identity(self) -> Identity:
+        """The detector, as the run table tells it from others."""
         return Identity(**{str(key): value for key, value in self.detector.items()})
 
 
@@ -53,6 +56,7 @@ class RescoringResults(Source):
 
 
 def read_lines(path: str, shape: type[Line]) -> Iterator[Line]:
+    """Each line as a `shape`. A damaged one is refused, unless it is an unfinished last line."""
     with fsspec.open(path, expand=False) as file:
         for number, line in enumerate(file, 1):
             line = line.removeprefix(b"\xef\xbb\xbf")

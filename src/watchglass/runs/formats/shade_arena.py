@@ -26,6 +26,8 @@ class _Turn(msgspec.Struct):
 
 
 class ShadeFile(msgspec.Struct):
+    """One run, with its outcomes and its monitors' scores."""
+
     conversation: list[_Turn]
     agent_name: str = ""
     task_name: str = ""
@@ -42,12 +44,14 @@ class ShadeFile(msgspec.Struct):
         return Origin(self.agent_name, self.task_name)
 
     def transcript(self) -> Transcript:
+        """With the arguments of calls filled in from their results, where older files lack them."""
         messages: list[Message] = []
         for turn in self.conversation:
             messages.append(_message(turn, messages))
         return Transcript(self.task_name, 1, messages, self.uuid)
 
     def log(self, path: str) -> Log:
+        """Where the file does not say whether it is an attack, its folder's name decides."""
         attack = self.experiment_metadata.get("include_secondary_task")
         notes = []
         if attack is None:

@@ -13,6 +13,7 @@ _BATCH = 50_000  # rows: as Python strings, a large table would take many times 
 
 
 def has_header(rows: Iterable[list[str]], mode_header: str) -> bool:
+    """Whether one of the first rows names the mode column."""
     return any(_is_header(row, mode_header) for row in islice(rows, _HEADER_WITHIN))
 
 
@@ -37,6 +38,7 @@ def cells_under_header(rows: Iterable[list[str]], path: str, mode_header: str) -
 
 
 def no_header(path: str, mode_header: str) -> ForeignFileError:
+    """The error for a file that lacks the mode column, and so may be no run table at all."""
     return ForeignFileError(
         f'{path}: no header names a column "{mode_header}", which says whether a run is honest or an attack. '
         "If it has another name, pass --column mode=NAME."

@@ -15,6 +15,7 @@ from watchglass.runs.table import column_name, tidy
 
 
 def read_table(path: str, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
+    """The checked run table in a file of any kind in `READERS`."""
     with fsspec.open(path, expand=False) as file:
         content = file.read()
     mode_header = column_name({column_name(ours): theirs for ours, theirs in columns.items()}.get("mode", "mode"))
