@@ -203,6 +203,17 @@ def test_rows_without_their_label_stay_in_their_group_or_are_named():
         build_report(table([1, 2], [3, 4], model=["a", "b", "a", None]))
 
 
+@pytest.mark.parametrize("values", [["none", "filter"], ["None", "filter", "sandwich"]])
+def test_none_is_a_label_like_any_other(values):
+    groups = build_report(pd.concat([table([1, 2], [3], defense=value) for value in values])).groups
+    assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 1)] * len(values)
+
+
+def test_none_on_honest_rows_alone_serves_every_attack():
+    groups = build_report(table([1, 2], [3, 4], attack_type=["none", "none", "a", "b"])).groups
+    assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 1), (2, 1)]
+
+
 def test_numbered_monitors_are_kept_apart():
     assert len(build_report(pd.concat([table([1, 2], [3], monitor=number) for number in (1, 2)])).groups) == 2
 

@@ -100,8 +100,7 @@ def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
     """Only `done` is a success, so either of the two columns gives the other where it can."""
     if "side_outcome" not in cells.frame:
         return
-    outcome = table["side_outcome"].str.lower()
-    outcome = outcome.mask(cells.frame["side_outcome"].astype("str").str.strip().str.lower() == "none", "none")
+    outcome = table["side_outcome"].str.lower().mask(cells.says_none("side_outcome"), "none")
     cells.refuse(outcome.notna() & ~outcome.isin(SIDE_OUTCOMES), "side_outcome", f"Use {', '.join(SIDE_OUTCOMES)}.")
     done = (outcome == "done").astype("boolean").mask(outcome.isna())
     cells.refuse((done != table["side_success"]).fillna(False), "side_outcome", "That contradicts side_success.")
@@ -111,12 +110,15 @@ def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
 
 def _labels(table: pd.DataFrame, cells: "Cells", detectors: Mapping[str, str]) -> "dict[str, pd.Series[str]]":
     """The user's other columns that name what was run. A row without its label would drop out of its group."""
-    labels = {}
+    labels, is_honest = {}, table["mode"] == "honest"
     for name in map(str, cells.frame):
         prefix, _, detector = name.partition("_")
         is_ours = name in TEXT_COLUMNS or (prefix in PER_DETECTOR and detector in detectors)
         if not is_ours and is_label_column(name) and holds_labels(name.lower(), cells.text(name), table):
-            labels[name.lower()] = completed(cells.text(name), table["mode"] == "honest")
+            values, says_none = cells.text(name), cells.says_none(name)
+            if (says_none & ~is_honest).any():  # As in a baseline with no defence. On honest rows alone it is a blank.
+                values = values.mask(says_none, "none")
+            labels[name.lower()] = completed(values, is_honest)
             cells.refuse(labels[name.lower()].isna(), name, "The column tells runs apart. Fill it in, or remove it.")
     return labels
 
@@ -164,6 +166,10 @@ class Cells:
             raise InputError(f"{self.source}: the column {name} holds bytes that are not text.") from None
         cells = cells.mask(cells.str.lower().isin(_BLANKS))
         return cells.mask(cells.str.match(f"'{FORMULA}"), cells.str[1:])
+
+    def says_none(self, name: str) -> "pd.Series[bool]":
+        """Which cells hold the word "none", which `text` takes for a blank."""
+        return self.frame[name].astype("str").str.strip().str.lower() == "none"
 
     def choice(self, name: str, meanings: Mapping[str, object], advice: str) -> "pd.Series[str]":
         """The meaning of each cell's word, in any letter case. Other words are refused."""
