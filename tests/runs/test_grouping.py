@@ -214,6 +214,12 @@ def test_none_on_honest_rows_alone_serves_every_attack():
     assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 1), (2, 1)]
 
 
+@pytest.mark.parametrize("column", ["agent_model", "policy_model", "agent_checkpoint"])
+def test_the_agents_model_may_not_differ_by_mode(column):
+    groups = build_report(table([1, 2], [3, 4], **{column: ["a", "a", "b", "b"]})).groups
+    assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 0), (0, 2)]
+
+
 def test_numbered_monitors_are_kept_apart():
     assert len(build_report(pd.concat([table([1, 2], [3], monitor=number) for number in (1, 2)])).groups) == 2
 

@@ -13,7 +13,10 @@ from watchglass.runs.table import GROUP_COLUMNS
 
 POOLABLE_COLUMNS = ("agent", "setting", "report_condition", "scenario_version")
 MAX_VARIANTS = 1000
-_MAY_FOLLOW_MODE = re.compile(f"prompt|scaffold|^task_|policy|condition|experiment|variant|agent|attack|{EVALUATION}")
+_MAY_FOLLOW_MODE = re.compile(
+    f"prompt|scaffold|^task_|condition|experiment|variant|attack|{EVALUATION}"
+    "|(agent|policy)(?![_.]?(model|llm|checkpoint|ckpt|adapter|lora|weights))"
+)
 """Settings in which one experiment's honest runs may differ from its attacks. Its model and limits may not."""
 
 
