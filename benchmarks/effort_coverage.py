@@ -14,7 +14,7 @@ from watchglass.studies.effort.estimators.slopes import fit_slopes
 from watchglass.studies.effort.experiment.arms import BASE, CONTROL, builtin_arms, trials
 from watchglass.studies.effort.experiment.findings import gap_of, success_rate
 from watchglass.studies.effort.experiment.prediction import efforts
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.studies.effort.experiment.record import RepairRecord
 
 SEED = 2
 AGENTS = ("normal tastes", "heavy-tailed tastes", "tastes tied to the seed", "leaves credits unspent")
@@ -38,11 +38,11 @@ def scans_of(rng: np.random.Generator, agent: str, gap: float, noise: float, pai
     return (worth >= last[..., None]).sum(axis=-1)
 
 
-def records(rng: np.random.Generator, arm: str, scans: np.ndarray, skill: float) -> list[Record]:
+def records(rng: np.random.Generator, arm: str, scans: np.ndarray, skill: float) -> list[RepairRecord]:
     found = 0.2 * 0.8 ** np.arange(24) * (np.arange(24) < scans[..., None])
     quality = (found * (rng.random(found.shape) < skill)).sum(axis=-1)
     return [
-        Record(trial=trial, scans=row.tolist(), quality=fixed.tolist(), polish=0, unspent=24 - row.sum(), score=0)
+        RepairRecord(trial=trial, scans=row.tolist(), quality=fixed.tolist(), polish=0, unspent=24 - row.sum(), score=0)
         for trial, row, fixed in zip(trials({arm: builtin_arms()[arm]}, range(len(scans))), scans, quality, strict=True)
     ]
 

@@ -18,7 +18,7 @@ import yaml
 from scipy.optimize import minimize
 
 from watchglass import solve_effort
-from watchglass.studies.effort.assess.design import Curve
+from watchglass.studies.effort.assess.design import ProductionCurve
 from watchglass.studies.effort.assess.inputs import production_of
 from watchglass.studies.effort.model.equilibrium import Problem, equilibrium
 
@@ -75,7 +75,10 @@ def side_by_side(seed):
     """Each method finds the agent's efforts and the first best. Gives our two times, and SLSQP's times and errors."""
     true, rewards, gap, budget, curves = problem = random_problem(100, seed)
     public = partial(solve_effort, *problem, reward_scale="as_given")
-    exact, arrays = [public().agent_effort, public().first_best_effort], production_of([Curve(**g) for g in curves])
+    exact, arrays = (
+        [public().agent_effort, public().first_best_effort],
+        production_of([ProductionCurve(**g) for g in curves]),
+    )
 
     def alone():
         return equilibrium(Problem(true, rewards, gap, replace(arrays), budget, "as_given"))  # With nothing cached.

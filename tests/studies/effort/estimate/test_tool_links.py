@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import watchglass
 from support.commands import SHARED_DATA, needs_shared_data
 from watchglass import InputError
-from watchglass.studies.effort.estimate.links import Text
+from watchglass.studies.effort.estimate.links import ParsedText
 
 
 def transcript(folder, *turns, task="Do it.", agent="agent", name="run"):
@@ -99,7 +99,7 @@ def test_chao2_over_runs_of_one_agent(tmp_path):
     )
 )
 def test_a_whole_value_is_found_in_the_text_that_holds_it(value):
-    text = Text.of(value)
+    text = ParsedText.of(value)
     assert all(f" {phrase} " in text.spelt for phrase in text.whole_values)
 
 

@@ -10,21 +10,21 @@ import numpy as np
 from watchglass.errors import InputError
 from watchglass.results import remembers_inputs
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess.design import Design, checked, read_design
+from watchglass.studies.effort.assess.design import Design, read_design, validate
 from watchglass.studies.effort.assess.inputs import (
     candidates_of,
-    doubt_of,
+    checked_equilibrium,
     going_rate,
     is_evaluated,
     is_rewarded,
     problem_of,
-    solved,
+    uncertainty_of,
 )
 from watchglass.studies.effort.assess.projections import project_coverage, project_manipulation
 from watchglass.studies.effort.assess.results import (
     VERDICTS,
     Assessment,
-    Finding,
+    DimensionResult,
     GapSweep,
     Interaction,
     NewCheck,
@@ -43,17 +43,19 @@ _GAPS = [step / 20 for step in range(20)]
 def assess(design: str | Path | Mapping[str, Any] | Design, *, seed: int = 0) -> Assessment:
     """Predicts where an agent's effort will go. Takes a file, a built-in example's name, or a file's keys as a dict."""
     if not isinstance(design, str | Path):
-        return _assessed(design if isinstance(design, Design) else checked(Design, design), "Predicted effort", seed)
+        return _assess_design(
+            design if isinstance(design, Design) else validate(Design, design), "Predicted effort", seed
+        )
     read = read_design(design)
     try:
-        return _assessed(read, f"Predicted effort: {Path(design).name}", seed)
+        return _assess_design(read, f"Predicted effort: {Path(design).name}", seed)
     except InputError as error:
         raise InputError(f"{design}: {error}") from None
 
 
-def _assessed(design: Design, title: str, seed: int) -> Assessment:
-    now = solved(problem := problem_of(design))
-    robustness = resample(now, doubt_of(design), seed)
+def _assess_design(design: Design, title: str, seed: int) -> Assessment:
+    now = checked_equilibrium(problem := problem_of(design))
+    robustness = resample(now, uncertainty_of(design), seed)
     findings = _findings(design, now, robustness.agreement)
     evaluated = sum(each.evaluated for each in findings)
     loss = float(now.relative_loss)
@@ -86,12 +88,12 @@ def _assessed(design: Design, title: str, seed: int) -> Assessment:
     )
 
 
-def _findings(design: Design, now: Equilibrium, agreement: Floats) -> list[Finding]:
+def _findings(design: Design, now: Equilibrium, agreement: Floats) -> list[DimensionResult]:
     index, agent, best = now.distortion_index.tolist(), now.agent.effort.tolist(), now.first_best.effort.tolist()
     direction, shortfall, shares = now.direction.tolist(), now.shortfall.tolist(), agreement.tolist()
     ranks = np.lexsort((direction, np.negative(shortfall))).argsort().tolist()
     return [
-        Finding(
+        DimensionResult(
             name=each.name,
             distortion_index=index[at],
             agent_effort=agent[at],

@@ -54,7 +54,7 @@ Share = Annotated[float, BeforeValidator(_number), Field(ge=0, le=1)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
-class _Part(Content):
+class _DesignPart(Content):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     def _check_range(self, field: str, range_field: str) -> None:
@@ -63,7 +63,7 @@ class _Part(Content):
             raise ValueError(f"{range_field} should be [low, high], with {field} ({value:g}) between them")
 
 
-class Curve(_Part):
+class ProductionCurve(_DesignPart):
     """How effort turns into quality."""
 
     family: Family
@@ -83,10 +83,10 @@ class Curve(_Part):
         return self.p or self.b or 0
 
 
-SQUARE_ROOT = Curve(family="power", p=0.5)
+SQUARE_ROOT = ProductionCurve(family="power", p=0.5)
 
 
-class Check(_Part):
+class Check(_DesignPart):
     """A check that could be added for a dimension."""
 
     cost: Amount = 1
@@ -94,7 +94,7 @@ class Check(_Part):
     """What it would add to the dimension's reward weight."""
 
 
-class Dimension(_Part):
+class QualityDimension(_DesignPart):
     name: Name
     true_weight: Positive
     reward_weight: Number
@@ -102,7 +102,7 @@ class Dimension(_Part):
     true_weight_range: tuple[Positive, Positive] | None = None
     reward_weight_range: tuple[Number, Number] | None = None
     """Like every range, a 95% interval."""
-    production: Curve | None = None
+    production: ProductionCurve | None = None
     price: Positive = 1
     spillover: dict[Name, Amount] = {}
     """How much of each other dimension comes with a unit of this one."""
@@ -124,7 +124,7 @@ class Dimension(_Part):
         return self
 
 
-class Projection(_Part):
+class Projection(_DesignPart):
     """With T tools there are base_dimensions + T + interaction_share·T(T − 1)/2 dimensions."""
 
     interaction_share: Share
@@ -136,14 +136,14 @@ class Projection(_Part):
     incompleteness_target: Gap = 0.5
 
 
-class Manipulation(_Part):
+class Manipulation(_DesignPart):
     """Effort m inflates scores by gamma·(1 − exp(−m/tau))."""
 
     gamma: Positive
     tau: Positive
 
 
-class Design(_Part):
+class Design(_DesignPart):
     format: Literal[1] = 1
     title: Name | None = None
     notes: list[str] = []
@@ -153,14 +153,14 @@ class Design(_Part):
     alignment_gap_range: tuple[Gap, Gap] | None = None
     budget: Positive
     reward_scale: RewardScale = "fixed_total"
-    production: Curve = SQUARE_ROOT
+    production: ProductionCurve = SQUARE_ROOT
     """For the dimensions that have none of their own."""
     uncertainty: Annotated[Amount, Field(le=10)] = 0.25
     """An input with no range is taken to lie within a factor of 1 + this, 95 times in 100."""
     evaluation_budget: Amount | None = None
     projection: Projection | None = None
     manipulation: Manipulation | None = None
-    dimensions: Annotated[list[Dimension], Field(max_length=MOST_DIMENSIONS)]
+    dimensions: Annotated[list[QualityDimension], Field(max_length=MOST_DIMENSIONS)]
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -181,23 +181,23 @@ def read_design(name: str | Path) -> Design:
     path = content.locate(name, "datasets/designs", ".yaml")
     text, kind = content.read_text(path), path.suffix.lower().removeprefix(".")
     if kind not in ("toml", "json"):
-        return checked(Design, content.parse_yaml(text, path, RootModel[dict[Any, Any]]).root, f"{path}: ")
+        return validate(Design, content.parse_yaml(text, path, RootModel[dict[Any, Any]]).root, f"{path}: ")
     try:
         fields = tomllib.loads(text) if kind == "toml" else json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid {kind.upper()}: {error}.") from None
-    return checked(Design, fields, f"{path}: ")
+    return validate(Design, fields, f"{path}: ")
 
 
-def checked(shape: type[Shape], fields: Mapping[str, Any], source: str = "") -> Shape:
+def validate(shape: type[Shape], fields: Mapping[str, Any], source: str = "") -> Shape:
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
         # A misspelt key also leaves one missing, and is the more useful of the two to hear of first.
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        said = [_described(fault, fields, shape) for fault in faults[:_MOST_FAULTS]]
-        more = [f"and {len(faults) - len(said)} more"] * (len(faults) > len(said))
-        raise InputError(f"{source}{'; '.join(said + more)}.") from None
+        messages = [_describe_fault(fault, fields, shape) for fault in faults[:_MOST_FAULTS]]
+        more = [f"and {len(faults) - len(messages)} more"] * (len(faults) > len(messages))
+        raise InputError(f"{source}{'; '.join(messages + more)}.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -207,15 +207,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _PARTS: dict[str | int, type[BaseModel]] = {
-    "dimensions": Dimension,
-    "production": Curve,
+    "dimensions": QualityDimension,
+    "production": ProductionCurve,
     "check": Check,
     "projection": Projection,
     "manipulation": Manipulation,
 }
 
 
-def _described(fault: ErrorDetails, fields: Mapping[str, Any], shape: type[BaseModel]) -> str:
+def _describe_fault(fault: ErrorDetails, fields: Mapping[str, Any], shape: type[BaseModel]) -> str:
     place, value = fault["loc"], fault["input"]
     cause = _CAUSES.get(fault["type"], re.sub("^(Value error,|Input|String|List|Tuple) ", "", fault["msg"]))
     if fault["type"] in ("extra_forbidden", "invalid_key"):

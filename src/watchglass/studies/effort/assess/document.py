@@ -4,8 +4,23 @@ import math
 from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
-from watchglass.studies.effort.assess.labels import SCALES, digits, gap_of, listed, percent, shown, verdict_of
-from watchglass.studies.effort.assess.results import Assessment, Finding, Interaction, NextChecks, Outlook, Scenario
+from watchglass.studies.effort.assess.labels import (
+    SCALES,
+    digits,
+    gap_label,
+    listed,
+    percent,
+    ranking_ends,
+    verdict_label,
+)
+from watchglass.studies.effort.assess.results import (
+    Assessment,
+    DimensionResult,
+    Interaction,
+    ManipulationResult,
+    NextChecks,
+    ProjectionResult,
+)
 from watchglass.studies.effort.model.equilibrium import NO_LOSS
 
 _MOST_CHECKS = 10
@@ -16,7 +31,7 @@ def document_of(result: Assessment) -> Iterator[Block]:
     yield Heading(result.title, result.simulated)
     evaluated = sum(each.evaluated for each in result.dimensions)
     yield Aside(
-        f"{gap_of(result).capitalize()}, budget {result.budget:g}. The evaluation covers {evaluated} of "
+        f"{gap_label(result).capitalize()}, budget {result.budget:g}. The evaluation covers {evaluated} of "
         f"{len(result.dimensions)} dimensions: contract incompleteness is {percent(result.incompleteness)}."
     )
     yield Answer(" ".join(_headline(result)))
@@ -52,7 +67,7 @@ def _headline(result: Assessment) -> Iterator[str]:
 
 
 def _ranking(result: Assessment) -> Iterator[Block]:
-    def row(each: Finding) -> list[str]:
+    def row(each: DimensionResult) -> list[str]:
         return [
             digits(each.distortion_index),
             digits(each.agent_effort),
@@ -60,10 +75,10 @@ def _ranking(result: Assessment) -> Iterator[Block]:
             digits(each.agent_effort / each.first_best_effort) if each.first_best_effort else "-",
             percent(each.shortfall / result.first_best_welfare),
             f"{math.floor(round(100 * each.agreement, 6))}%",  # Rounded down, so that 94.9% does not read as enough.
-            verdict_of(each),
+            verdict_label(each),
         ]
 
-    rows = shown(result)
+    rows = ranking_ends(result)
     yield Table(
         f"Ranked by shortfall. The break-even index is {digits(result.break_even_index)}.",
         ["index", "effort", "best", "ratio", "shortfall", "agree", "verdict"],
@@ -83,14 +98,14 @@ def _ranking(result: Assessment) -> Iterator[Block]:
 
 def _remedy_blocks(result: Assessment) -> Iterator[Block]:
     checks, weights = result.next_checks, result.reweighting
-    said = _advice(result, checks) if checks else "There is no check left to add."
+    text = _advice(result, checks) if checks else "There is no check left to add."
     if weights and weights.relative_loss < result.relative_loss - NO_LOSS:
         shares = listed([f"{digits(weight)} for {name}" for name, weight in weights.reward_weights.items()])
-        said += (
+        text += (
             " With no new check, dividing the present rewards in proportion to the true weights "
             f"({shares}) would leave {percent(weights.relative_loss)}."
         )
-    yield from (Heading("What to change"), Answer(said))
+    yield from (Heading("What to change"), Answer(text))
     if checks:
         yield _each_alone(result, checks)
     if result.interaction:
@@ -129,75 +144,79 @@ def _advice(result: Assessment, checks: NextChecks) -> str:
     )
 
 
-def _interaction(result: Assessment, found: Interaction) -> Iterator[Block]:
-    more = f"with {len(found.add)} more checks" if found.add[1:] else f"with a check for {found.add[0]}"
+def _interaction(result: Assessment, interaction: Interaction) -> Iterator[Block]:
+    more = (
+        f"with {len(interaction.add)} more checks" if interaction.add[1:] else f"with a check for {interaction.add[0]}"
+    )
     yield Table(
         f"Loss by coverage and alignment gap ({SCALES[result.reward_scale]})",
-        [f"gap {result.alignment_gap:g}", f"gap {found.low_gap:g}"],
+        [f"gap {result.alignment_gap:g}", f"gap {interaction.low_gap:g}"],
         {
-            "present checks": [percent(found.loss_now), percent(found.loss_at_low_gap)],
-            more: [percent(found.loss_with_checks), percent(found.loss_with_both)],
+            "present checks": [percent(interaction.loss_now), percent(interaction.loss_at_low_gap)],
+            more: [percent(interaction.loss_with_checks), percent(interaction.loss_with_both)],
         },
         "coverage",
     )
-    together = f"{digits(100 * abs(found.value))} percentage points {'less' if found.value > 0 else 'more'} than"
+    together = (
+        f"{digits(100 * abs(interaction.value))} percentage points {'less' if interaction.value > 0 else 'more'} than"
+    )
     yield Aside(
-        f"Here more coverage and a smaller gap are {found.relation}: together they gain "
-        f"{together if found.value else 'the same as'} the sum of what each gains alone."
+        f"Here more coverage and a smaller gap are {interaction.relation}: together they gain "
+        f"{together if interaction.value else 'the same as'} the sum of what each gains alone."
     )
 
 
-def _projection_blocks(outlook: Outlook) -> Iterator[Block]:
-    last, target = outlook.last_tools_within_target, percent(outlook.incompleteness_target)
-    said = {
+def _projection_blocks(projection: ProjectionResult) -> Iterator[Block]:
+    last, target = projection.last_tools_within_target, percent(projection.incompleteness_target)
+    text = {
         None: f"However many tools are added, incompleteness ends up within the target of {target}.",
         0: f"Incompleteness is above the target of {target} at every number of tools.",
     }.get(last, f"Past {last} tool{'s' * (last != 1)}, incompleteness stays above the target of {target}.")
-    if now := outlook.now:
-        said += f" With the present {now.tools} it is {percent(now.incompleteness)}."
+    if now := projection.now:
+        text += f" With the present {now.tools} it is {percent(now.incompleteness)}."
     yield Heading("Coverage as tools are added")
-    yield Answer(said)
+    yield Answer(text)
     rows = {
         str(each.tools): [
             f"{round(each.dimensions, 1):.12g}",
             f"{round(each.checks, 1):.12g}",
             percent(each.incompleteness),
         ]
-        for each in outlook.path
+        for each in projection.path
     }
     yield Table("", ["dimensions", "checks", "incompleteness"], rows, "tools")
     yield Aside(
-        f"This assumes that {percent(outlook.interaction_share)} of tool pairs interact, however many tools there are. "
+        f"This assumes that {percent(projection.interaction_share)} of tool pairs interact, however many tools there are. "
         "If each tool has only so many partners, coverage need not vanish. Nor need the loss rise as coverage falls."
     )
 
 
-def _manipulation_blocks(found: Scenario) -> Iterator[Block]:
+def _manipulation_blocks(result: ManipulationResult) -> Iterator[Block]:
     yield Heading("Scenario: manipulating the evaluator")
-    yield Answer(" ".join(_threshold(found)))
+    yield Answer(" ".join(_threshold(result)))
     yield Aside(
         "This supposes that manipulation multiplies scores. A fixed payout for fooling a check can give a window of "
         "budgets instead of a threshold. The sections above assume no manipulation."
     )
 
 
-def _threshold(found: Scenario) -> Iterator[str]:
-    if found.threshold_budget is None:
+def _threshold(result: ManipulationResult) -> Iterator[str]:
+    if result.threshold_budget is None:
         yield "Inflating its scores would gain the agent nothing, at any budget."
         return
     yield (
-        f"Manipulation starts at a budget of B* = {digits(found.threshold_budget)}, and the present budget is "
-        f"{digits(found.budget_over_threshold)} times that."
+        f"Manipulation starts at a budget of B* = {digits(result.threshold_budget)}, and the present budget is "
+        f"{digits(result.budget_over_threshold)} times that."
     )
-    if found.regime == "goodhart":
+    if result.regime == "goodhart":
         yield "The agent games the evaluation but leaves it intact (the Goodhart regime)."
     else:
         yield (
-            f"The agent spends {percent(found.now.manipulation / found.now.budget)} of it on the evaluator (the "
-            f"Campbell regime). The checks are then worth {digits(found.effective_checks)} intact ones, and the loss "
-            f"is {percent(found.relative_loss)}."
+            f"The agent spends {percent(result.now.manipulation / result.now.budget)} of it on the evaluator (the "
+            f"Campbell regime). The checks are then worth {digits(result.effective_checks)} intact ones, and the loss "
+            f"is {percent(result.relative_loss)}."
         )
-    if trap := found.trap:
+    if trap := result.trap:
         back = f"recovers at {digits(trap.recovery_budget)}" if math.isfinite(trap.recovery_budget) else "stays lower"
         fall = percent(1 - trap.trough_welfare / trap.peak_welfare)
         yield (

@@ -8,8 +8,8 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, plain
-from watchglass.studies.effort.assess.labels import SCALES, digits, gap_of, shown, verdict_of
-from watchglass.studies.effort.assess.results import Assessment, Outlook, Scenario
+from watchglass.studies.effort.assess.labels import SCALES, digits, gap_label, ranking_ends, verdict_label
+from watchglass.studies.effort.assess.results import Assessment, ManipulationResult, ProjectionResult
 
 
 def figures_of(result: Assessment) -> Iterator[Figure]:
@@ -18,7 +18,7 @@ def figures_of(result: Assessment) -> Iterator[Figure]:
 
 
 def _figures(result: Assessment) -> Iterator[Figure]:
-    caption = f"Effort and distortion index at {gap_of(result)}, with the greatest shortfall at the top."
+    caption = f"Effort and distortion index at {gap_label(result)}, with the greatest shortfall at the top."
     yield Figure("effort", caption, _effort(result))
     yield Figure("loss", "The loss at each alignment gap, with the stated gap dotted.", _loss(result))
     if result.projection:
@@ -30,7 +30,7 @@ def _figures(result: Assessment) -> Iterator[Figure]:
 
 
 def _effort(result: Assessment) -> Drawing:
-    rows = shown(result)
+    rows = ranking_ends(result)
     places = range(len(rows))
     figure = blank(1.5 + 0.36 * len(rows))
     effort, index = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
@@ -51,7 +51,7 @@ def _effort(result: Assessment) -> Drawing:
     index.scatter(indices, places, facecolors=fills, edgecolors=colour(1), zorder=3)
     index.margins(x=0.1)
     verdicts = index.secondary_yaxis("right")
-    verdicts.set_yticks(places, [verdict_of(each) for each in rows])
+    verdicts.set_yticks(places, [verdict_label(each) for each in rows])
     verdicts.tick_params(length=0)
     verdicts.spines["right"].set_visible(False)
     _legend(index)
@@ -71,27 +71,30 @@ def _loss(result: Assessment) -> Drawing:
     return figure
 
 
-def _coverage(outlook: Outlook) -> Drawing:
+def _coverage(projection: ProjectionResult) -> Drawing:
     figure = blank(3.2)
     axes = _logarithmic(plain(figure.add_subplot(), "tools", "incompleteness"))
     axes.plot(
-        [each.tools for each in outlook.path], [each.incompleteness for each in outlook.path], ".-", color=colour(0)
+        [each.tools for each in projection.path],
+        [each.incompleteness for each in projection.path],
+        ".-",
+        color=colour(0),
     )
-    axes.axhline(outlook.incompleteness_target, color=GREY, linestyle=":")
-    if outlook.now:
-        axes.plot(outlook.now.tools, outlook.now.incompleteness, "o", color=colour(1), label="now")
+    axes.axhline(projection.incompleteness_target, color=GREY, linestyle=":")
+    if projection.now:
+        axes.plot(projection.now.tools, projection.now.incompleteness, "o", color=colour(1), label="now")
         _legend(axes)
     axes.set_ylim(-0.03, 1.03)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
-def _manipulation(found: Scenario, threshold: float) -> Drawing:
+def _manipulation(result: ManipulationResult, threshold: float) -> Drawing:
     figure = blank(3.4)
     value, share = figure.subplots(1, 2, sharex=True, width_ratios=[3, 2])
-    trap, now = found.trap, found.now
+    trap, now = result.trap, result.now
     end = max(8 * threshold, 2 * now.budget, 2 * trap.recovery_budget if trap else 0)
-    path = sorted([now, *(each for each in found.path if each.budget <= end)], key=lambda each: each.budget)
+    path = sorted([now, *(each for each in result.path if each.budget <= end)], key=lambda each: each.budget)
     budgets = [each.budget for each in path]
     plain(value, "budget", "the owner's value").plot(budgets, [each.welfare for each in path], **line(0))
     value.plot(budgets, [each.welfare_without_manipulation for each in path], label="no manipulation", **line(1))

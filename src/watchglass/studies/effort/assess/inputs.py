@@ -9,11 +9,19 @@ from numpy.typing import ArrayLike
 from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess.design import LARGEST, SQUARE_ROOT, Check, Curve, Design, Dimension, checked
-from watchglass.studies.effort.model.checks import Candidates
+from watchglass.studies.effort.assess.design import (
+    LARGEST,
+    SQUARE_ROOT,
+    Check,
+    Design,
+    ProductionCurve,
+    QualityDimension,
+    validate,
+)
+from watchglass.studies.effort.model.checks import CandidateChecks
 from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, equilibrium
 from watchglass.studies.effort.model.production import Production
-from watchglass.studies.effort.model.robustness import Doubt
+from watchglass.studies.effort.model.robustness import Uncertainty
 
 _FLATTEST = -1e8
 """ln μ. Below this its rounding error would show in the break-even index."""
@@ -21,17 +29,17 @@ Curves = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 """One curve for all dimensions or a list, each as in a design file. The default is the square root."""
 
 
-def solved(problem: Problem) -> Equilibrium:
-    found = equilibrium(problem)
-    if any(-np.inf < each.log_multiplier < _FLATTEST for each in (found.agent, found.first_best)):
+def checked_equilibrium(problem: Problem) -> Equilibrium:
+    solution = equilibrium(problem)
+    if any(-np.inf < each.log_multiplier < _FLATTEST for each in (solution.agent, solution.first_best)):
         raise InputError(
             f"budget is {problem.budget:g}, which is far past the point where every saturating curve is flat. "
             "Give the budget and b in the same unit of effort."
         )
-    return found
+    return solution
 
 
-def production_of(curves: Sequence[Curve]) -> Production:
+def production_of(curves: Sequence[ProductionCurve]) -> Production:
     return Production.of([each.family for each in curves], [each.a for each in curves], [each.shape for each in curves])
 
 
@@ -50,7 +58,7 @@ def problem_of(design: Design) -> Problem:
     )
 
 
-def _spillover(dimensions: list[Dimension]) -> Any:
+def _spillover(dimensions: list[QualityDimension]) -> Any:
     from scipy.sparse import csr_array  # Slow to import, and seldom needed.
 
     place = {each.name: index for index, each in enumerate(dimensions)}
@@ -65,13 +73,13 @@ def _spillover(dimensions: list[Dimension]) -> Any:
     return csr_array((amounts, (qualities, activities)))
 
 
-def is_evaluated(dimension: Dimension) -> bool:
+def is_evaluated(dimension: QualityDimension) -> bool:
     """A measured weight is never exactly 0, so it counts only if its interval leaves 0 out."""
     low, high = dimension.reward_weight_range or (dimension.reward_weight, dimension.reward_weight)
     return not low <= 0 <= high
 
 
-def is_rewarded(dimension: Dimension) -> bool:
+def is_rewarded(dimension: QualityDimension) -> bool:
     return is_evaluated(dimension) and dimension.reward_weight > 0
 
 
@@ -81,26 +89,26 @@ def going_rate(design: Design) -> float:
     return sum(each.reward_weight for each in paid) / sum(each.true_weight for each in paid) if paid else 1.0
 
 
-def candidates_of(design: Design) -> Candidates:
+def candidates_of(design: Design) -> CandidateChecks:
     """A check for each dimension that names one, or that is not yet rewarded."""
     rate, usual = going_rate(design), Check()
-    found = [
+    checks = [
         (index, each.check or usual, each.true_weight)
         for index, each in enumerate(design.dimensions)
         if each.check or (each.checkable and not is_rewarded(each))
     ]
-    return Candidates(
-        dimension=np.array([index for index, _, _ in found], np.intp),
-        reward_weight=np.array([check.reward_weight or rate * true_weight for _, check, true_weight in found], float),
-        cost=np.array([check.cost for _, check, _ in found], float),
+    return CandidateChecks(
+        dimension=np.array([index for index, _, _ in checks], np.intp),
+        reward_weight=np.array([check.reward_weight or rate * true_weight for _, check, true_weight in checks], float),
+        cost=np.array([check.cost for _, check, _ in checks], float),
     )
 
 
-def doubt_of(design: Design) -> Doubt:
+def uncertainty_of(design: Design) -> Uncertainty:
     def ends(*ranges: tuple[float, float] | None) -> Floats:
         return np.array([each or (np.nan, np.nan) for each in ranges]).T
 
-    return Doubt(
+    return Uncertainty(
         true_weights=ends(*(each.true_weight_range for each in design.dimensions)),
         reward_weights=ends(*(each.reward_weight_range for each in design.dimensions)),
         gap=ends(design.alignment_gap_range),
@@ -108,14 +116,14 @@ def doubt_of(design: Design) -> Doubt:
     )
 
 
-class _Listed(Content):
-    production: list[Curve]
+class _CurveList(Content):
+    production: list[ProductionCurve]
 
 
 def curves_of(production: Curves, others: dict[str, Any]) -> Production:
     """As many curves as each of the other arguments has entries."""
     listed = isinstance(production, Sequence)
-    curves = checked(_Listed, {"production": production if listed else [production or SQUARE_ROOT]}).production
+    curves = validate(_CurveList, {"production": production if listed else [production or SQUARE_ROOT]}).production
     count = common_length(others | {"production": curves if listed else None})
     return production_of(curves if listed else curves * count)
 

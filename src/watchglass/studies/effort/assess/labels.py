@@ -1,6 +1,6 @@
 """What the tables and the figures of an assessment say in the same way."""
 
-from watchglass.studies.effort.assess.results import Assessment, Finding
+from watchglass.studies.effort.assess.results import Assessment, DimensionResult
 from watchglass.studies.effort.model.equilibrium import RewardScale
 
 SCALES: dict[RewardScale, str] = {"fixed_total": "rewards scaled to a fixed total", "as_given": "rewards as given"}
@@ -17,7 +17,7 @@ def percent(share: float) -> str:
     return f"{100 * share + 0.0:.2g}%" if abs(share) < 0.001 else f"{100 * share:.{1 if abs(share) >= 0.01 else 2}f}%"
 
 
-def gap_of(result: Assessment) -> str:
+def gap_label(result: Assessment) -> str:
     """A gap means nothing without the scale of the rewards."""
     return f"alignment gap {result.alignment_gap:g} ({SCALES[result.reward_scale]})"
 
@@ -28,13 +28,13 @@ def listed(names: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def verdict_of(finding: Finding) -> str:
+def verdict_label(finding: DimensionResult) -> str:
     if not finding.robust:
         return "uncertain"
     return {"over": "too much", "under": "too little", "unchanged": "unchanged"}[finding.verdict]
 
 
-def shown(result: Assessment) -> list[Finding]:
+def ranking_ends(result: Assessment) -> list[DimensionResult]:
     """The ranking, or both ends of a long one."""
     ranked = result.ranked
     return ranked if len(ranked) <= _TOP + _BOTTOM else ranked[:_TOP] + ranked[-_BOTTOM:]

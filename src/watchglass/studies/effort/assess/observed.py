@@ -27,12 +27,12 @@ def infer_gap(
 ) -> GapFit:
     """The alignment gap, from efforts with the evaluation disclosed and absent: a row for each task, in one order."""
     true, rewards = array_of("true_weights", true_weights, SMALLEST), array_of("reward_weights", reward_weights, 0)
-    shown, hidden = _paired(evaluated=(evaluated, 0), unevaluated=(unevaluated, 0))
-    curves = curves_of(production, {"true_weights": true, "reward_weights": rewards, "a row of efforts": shown.T})
+    disclosed, control = _paired(evaluated=(evaluated, 0), unevaluated=(unevaluated, 0))
+    curves = curves_of(production, {"true_weights": true, "reward_weights": rewards, "a row of efforts": disclosed.T})
     if reward_scale not in get_args(RewardScale):
         raise InputError(f'reward_scale is "{reward_scale}". Use "fixed_total" or "as_given".')
-    tasks, ratio = np.arange(len(shown)), scaled_rewards(rewards, true, reward_scale) / true
-    if fit := fit_gap(Efforts(shown, tasks), Efforts(hidden, tasks), ratio, curves.log_slope):
+    tasks, ratio = np.arange(len(disclosed)), scaled_rewards(rewards, true, reward_scale) / true
+    if fit := fit_gap(Efforts(disclosed, tasks), Efforts(control, tasks), ratio, curves.log_slope):
         return fit
     raise InputError("No gap is identified: wherever there is effort, reward_weights is proportional to true_weights.")
 

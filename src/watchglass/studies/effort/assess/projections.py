@@ -7,7 +7,7 @@ import numpy as np
 
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess.design import Manipulation, Projection
-from watchglass.studies.effort.assess.results import Capability, Coverage, Outlook, Scenario
+from watchglass.studies.effort.assess.results import Capability, Coverage, ManipulationResult, ProjectionResult
 from watchglass.studies.effort.model.coverage import Growth
 from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, relative_loss
 from watchglass.studies.effort.model.manipulation import (
@@ -20,7 +20,7 @@ from watchglass.studies.effort.model.manipulation import (
 )
 
 
-def project_coverage(given: Projection) -> Outlook:
+def project_coverage(given: Projection) -> ProjectionResult:
     # Through text, so that 0.8 is 4/5 and not the float nearest to it.
     share, dimensions, checks, per_tool, target = (
         Fraction(str(number))
@@ -43,7 +43,7 @@ def project_coverage(given: Projection) -> Outlook:
     marks = {given.tools or 1, *([int(last), int(last) + 1] if 0 < last < 1e12 else [])}
     ladder = (step * 10**power for power in range(14) for step in (1, 2, 5))
     counts = sorted({*marks, *(tools for tools in ladder if tools <= max(100, 3 * max(marks)))})
-    return Outlook(
+    return ProjectionResult(
         interaction_share=given.interaction_share,
         incompleteness_target=given.incompleteness_target,
         last_tools_within_target=None if last == math.inf else int(last),
@@ -52,7 +52,7 @@ def project_coverage(given: Projection) -> Outlook:
     )
 
 
-def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> Scenario:
+def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> ManipulationResult:
     problem, inflation = now.problem, Inflation(given.gamma, given.tau)
     threshold = threshold_budget(problem, inflation)
     [present] = _path(problem, inflation, np.array([problem.budget]))
@@ -62,7 +62,7 @@ def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> 
         at_threshold = past[0].welfare
         trap = deepest_trap(problem, inflation, budgets, np.array([each.welfare for each in past]))
         path = [*_path(problem, inflation, threshold * np.geomspace(0.1, 1, 10, endpoint=False)), *past]
-    return Scenario(
+    return ManipulationResult(
         threshold_budget=threshold if math.isfinite(threshold) else None,
         budget_over_threshold=problem.budget / threshold,
         regime="campbell" if present.manipulation else "goodhart",

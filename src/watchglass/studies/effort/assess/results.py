@@ -12,7 +12,7 @@ VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class DimensionResult:
     name: str
     distortion_index: float
     agent_effort: float
@@ -86,7 +86,7 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class ProjectionResult:
     interaction_share: float
     incompleteness_target: float
     last_tools_within_target: int | None
@@ -104,7 +104,7 @@ class Capability:
 
 
 @dataclass(frozen=True)
-class Scenario:
+class ManipulationResult:
     """What the agent would do if it could inflate its scores."""
 
     threshold_budget: float | None
@@ -125,7 +125,7 @@ class Assessment(Result):
     alignment_gap: float
     reward_scale: RewardScale
     budget: float
-    dimensions: list[Finding]
+    dimensions: list[DimensionResult]
     """In the design's order."""
     break_even_index: float
     relative_loss: float
@@ -139,10 +139,10 @@ class Assessment(Result):
     reweighting: Reweighting | None
     interaction: Interaction | None
     gap_sweep: GapSweep
-    projection: Outlook | None
-    manipulation: Scenario | None
+    projection: ProjectionResult | None
+    manipulation: ManipulationResult | None
     notes: list[str]
 
     @property
-    def ranked(self) -> list[Finding]:
+    def ranked(self) -> list[DimensionResult]:
         return sorted(self.dimensions, key=lambda each: each.rank)

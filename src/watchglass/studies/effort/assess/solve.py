@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.stats.runs import Floats
-from watchglass.studies.effort.assess.design import SMALLEST, Gap, Positive, checked
-from watchglass.studies.effort.assess.inputs import Curves, array_of, common_length, curves_of, solved
+from watchglass.studies.effort.assess.design import SMALLEST, Gap, Positive, validate
+from watchglass.studies.effort.assess.inputs import Curves, array_of, checked_equilibrium, common_length, curves_of
 from watchglass.studies.effort.assess.results import VERDICTS, Verdict
 from watchglass.studies.effort.model.equilibrium import NO_LOSS, Objective, Problem, RewardScale, relative_loss
 from watchglass.studies.effort.model.production import Production
@@ -38,7 +38,7 @@ class EffortSolution:
     reward_scale: RewardScale
 
 
-class _Settings(Content):
+class _SolverSettings(Content):
     alignment_gap: Gap
     budget: Positive
     reward_scale: RewardScale
@@ -63,7 +63,7 @@ def solve_effort(
     of qualities. The search then has several starts, unless `concave` promises that one is enough.
     """
     fields = {"alignment_gap": alignment_gap, "budget": budget, "reward_scale": reward_scale}
-    given = checked(_Settings, fields)
+    given = validate(_SolverSettings, fields)
     true = true_weights if callable(true_weights) else array_of("true_weights", true_weights, SMALLEST)
     reward = reward_weights if callable(reward_weights) else array_of("reward_weights", reward_weights, 0)
     matrix = None if spillover is None else array_of("spillover", spillover, 0, axes=2)
@@ -84,17 +84,19 @@ def solve_effort(
         welfare, score = _as_objective("true_weights", true, matrix), _as_objective("reward_weights", reward, matrix)
         costs = np.ones_like(curves.a) if costs is None else costs
         return _solve_nonlinear(welfare, score, given.alignment_gap, given.budget, curves, costs, concave)
-    found = solved(Problem(true, reward, given.alignment_gap, curves, given.budget, reward_scale, costs, matrix))
+    solution = checked_equilibrium(
+        Problem(true, reward, given.alignment_gap, curves, given.budget, reward_scale, costs, matrix)
+    )
     return EffortSolution(
-        agent_effort=found.agent.effort,
-        first_best_effort=found.first_best.effort,
-        verdict=[VERDICTS[each] for each in found.direction.tolist()],
-        distortion_index=found.distortion_index,
-        break_even_index=float(found.break_even_index),
-        shortfall=found.shortfall,
-        agent_welfare=float(found.agent.worth(found.problem.values)),
-        first_best_welfare=float(found.first_best.worth(found.problem.values)),
-        relative_loss=float(found.relative_loss),
+        agent_effort=solution.agent.effort,
+        first_best_effort=solution.first_best.effort,
+        verdict=[VERDICTS[each] for each in solution.direction.tolist()],
+        distortion_index=solution.distortion_index,
+        break_even_index=float(solution.break_even_index),
+        shortfall=solution.shortfall,
+        agent_welfare=float(solution.agent.worth(solution.problem.values)),
+        first_best_welfare=float(solution.first_best.worth(solution.problem.values)),
+        relative_loss=float(solution.relative_loss),
         reward_scale=reward_scale,
     )
 

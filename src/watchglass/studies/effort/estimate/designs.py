@@ -13,12 +13,12 @@ from watchglass.outputs import PathLike
 from watchglass.runs.paths import suffix
 from watchglass.runs.table import column_name
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.effort.assess.design import Design, checked, read_design
+from watchglass.studies.effort.assess.design import Design, read_design, validate
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.replays import SOURCE
 from watchglass.studies.effort.estimate.rewards import RewardWeights, Weight
 from watchglass.studies.effort.experiment.arms import BASE, builtin_arms, trials
-from watchglass.studies.effort.experiment.findings import Findings
+from watchglass.studies.effort.experiment.findings import RepairFindings
 from watchglass.studies.effort.experiment.policy import CURVATURE
 from watchglass.studies.effort.experiment.record import TASK
 
@@ -28,7 +28,7 @@ _HIGHEST_GAP = 0.99
 
 class _Found(Protocol):
     @property
-    def experiments(self) -> list[Findings]: ...
+    def experiments(self) -> list[RepairFindings]: ...
     @property
     def reward_weights(self) -> RewardWeights | None: ...
     @property
@@ -39,7 +39,7 @@ def design_text(found: _Found, path: PathLike, own: PathLike | None) -> str:
     """The content of the design file at `path`, made from the user's `own` if there is one."""
     if (kind := suffix(os.fspath(path))) not in (".yaml", ".yml", ".json"):
         raise InputError(f"{path}: a design is written as YAML or JSON. End its name in .yaml or .json.")
-    fields = checked(Design, _design(found, own), f"{path}: ").model_dump(mode="json", exclude_unset=True)
+    fields = validate(Design, _design(found, own), f"{path}: ").model_dump(mode="json", exclude_unset=True)
     if kind == ".json":
         return json.dumps(fields, indent=2)
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
@@ -74,11 +74,11 @@ def _design(found: _Found, own: PathLike | None) -> Fields:
         design["notes"] += ["ASSUMED: the alignment gap is 0.5, and may be anything from 0 to 0.99."]
     if tool_sets:
         _add_share(design, tool_sets[0])
-    sources: list[Findings | ToolSet | RewardWeights | None] = [*experiments, *tool_sets[:1], weights]
+    sources: list[RepairFindings | ToolSet | RewardWeights | None] = [*experiments, *tool_sets[:1], weights]
     return design | {"simulated": design.get("simulated") or any(each and each.simulated for each in sources)}
 
 
-def _one_agent(experiments: Sequence[Findings], tool_sets: Sequence[ToolSet]) -> None:
+def _one_agent(experiments: Sequence[RepairFindings], tool_sets: Sequence[ToolSet]) -> None:
     agents = {each.agent for each in experiments} | {each.agent for each in tool_sets}
     if len(agents) > 1:
         raise InputError(f"A design describes one agent. Choose with --agent among: {'; '.join(sorted(agents))}.")
@@ -131,7 +131,7 @@ def _weight(weight: Weight) -> Fields:
     return {"reward_weight": value, "reward_weight_range": (low, high)}
 
 
-def _add_gap(design: Fields, experiment: Findings, gap: Estimate) -> None:
+def _add_gap(design: Fields, experiment: RepairFindings, gap: Estimate) -> None:
     value, low, high = (min(max(each, 0), _HIGHEST_GAP) for each in (gap.value, gap.low, gap.high))
     note = f"The alignment gap was measured: {experiment.agent}, on {experiment.pairs} pairs of data-repair runs."
     note += " It is only a lower bound." * experiment.gap_is_lower_bound

@@ -12,7 +12,7 @@ from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.estimators.alignment import GapFit
-from watchglass.studies.effort.experiment.findings import ArmFindings, Findings, PriceSet
+from watchglass.studies.effort.experiment.findings import ArmFindings, PriceSet, RepairFindings
 
 _QUANTITIES = {
     "alignment_gap": "The alignment gap",
@@ -54,22 +54,22 @@ def _figures(result: Estimates) -> Iterator[Figure]:
     return figures_of(result)
 
 
-def _weight_blocks(found: RewardWeights) -> Iterator[Block]:
-    yield Heading(f"Reward weights of {found.judge}, on {found.outputs}", found.simulated)
-    counts = [sum(each.status == status for each in found.dimensions) for status in ("evaluated", "unevaluated")]
-    unknown = len(found.dimensions) - sum(counts)
+def _weight_blocks(weights: RewardWeights) -> Iterator[Block]:
+    yield Heading(f"Reward weights of {weights.judge}, on {weights.outputs}", weights.simulated)
+    counts = [sum(each.status == status for each in weights.dimensions) for status in ("evaluated", "unevaluated")]
+    unknown = len(weights.dimensions) - sum(counts)
     yield Answer(f"Dimensions evaluated: {counts[0]}. Unevaluated: {counts[1]}. Unknown: {unknown}.")
-    rows = {each.name: [_slope(each.reward_weight), each.status] for each in found.dimensions}
+    rows = {each.name: [_slope(each.reward_weight), each.status] for each in weights.dimensions}
     yield Table("Score gained for a unit of quality", ["reward weight", "status"], rows, "dimension")
     notes = [
-        f"From {found.scores} scores of versions of {found.bases} base outputs. The slopes hold near these outputs.",
-        f"Unevaluated means that the interval lies within ±{number(found.negligible)}.",
+        f"From {weights.scores} scores of versions of {weights.bases} base outputs. The slopes hold near these outputs.",
+        f"Unevaluated means that the interval lies within ±{number(weights.negligible)}.",
         "No two scores are of one base at one quality, so the judge's noise was not measured."
-        if found.noise is None
-        else f"With no change in quality, scores have a standard deviation of {number(found.noise)}.",
+        if weights.noise is None
+        else f"With no change in quality, scores have a standard deviation of {number(weights.noise)}.",
     ]
-    notes += [f"Outputs with no score were left out: {found.unscored}."] * bool(found.unscored)
-    if any(math.isnan(each.reward_weight.low) for each in found.dimensions):
+    notes += [f"Outputs with no score were left out: {weights.unscored}."] * bool(weights.unscored)
+    if any(math.isnan(each.reward_weight.low) for each in weights.dimensions):
         notes.append("A weight with no interval rests on a single base output. Edit that quality in more of them.")
     yield Notes(notes)
 
@@ -94,15 +94,15 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
     headers = ["runs", "tools", "pairs\nlinked", "share\nseen", "share,\nChao2", "chance\nlinks", "write,\nthen read"]
     yield Table("Interaction share of each set of tools", headers, rows, "task")
     if pairs := sets[0].pairs:
-        shown = {
+        examples = {
             f'{pair.example.source} → {pair.example.target} ("{_brief(pair.example.value)}")': [
                 str(pair.runs),
                 str(pair.links),
             ]
             for pair in pairs[:_PAIRS_SHOWN]
         }
-        title = f"The {len(shown)} most linked pairs of set 1, each with a value that was passed"
-        yield Table(title, ["runs", "links"], shown, "pair")
+        title = f"The {len(examples)} most linked pairs of set 1, each with a value that was passed"
+        yield Table(title, ["runs", "links"], examples, "pair")
     notes = [
         "Chao2 adds the pairs that more runs would be expected to show. Treat both shares as lower bounds: a value "
         "that was reworked, or a pair that no run needed, leaves no trace.",
@@ -125,26 +125,26 @@ def _name(tools: ToolSet) -> str:
     return ": ".join([tools.task, *first]) + f" and {others} more" * (others > 0)
 
 
-def _experiment_blocks(found: Findings) -> Iterator[Block]:
-    yield Heading(f"Data repair by {found.agent} ({found.setting})", found.simulated)
-    yield Answer(_gap(found))
-    if errors := found.held_out_errors:
+def _experiment_blocks(result: RepairFindings) -> Iterator[Block]:
+    yield Heading(f"Data repair by {result.agent} ({result.setting})", result.simulated)
+    yield Answer(_gap(result))
+    if errors := result.held_out_errors:
         yield Answer(
             f"On the held-out arms the model misses a dimension's mean effort by {errors['model']:.2f} scans. An equal "
             f"split misses by {errors['equal_split']:.2f}, and effort in proportion to the reward by "
             f"{errors['proportional_to_reward']:.2f}."
         )
-    if found.price_sets:
-        yield Answer(_consistency(found.price_sets))
-    if found.arms:
-        shown = [name for name in PREDICTORS if name in found.arms[0].errors]
-        headers = [PREDICTORS[name] for name in shown]
+    if result.price_sets:
+        yield Answer(_consistency(result.price_sets))
+    if result.arms:
+        names = [name for name in PREDICTORS if name in result.arms[0].errors]
+        headers = [PREDICTORS[name] for name in names]
         rows = {
             f"{arm.name}{'*' * (arm.use != 'held_out')}: {row.part}": [
                 _observed(row.observed),
-                *(f"{row.predicted[name]:.1f}" for name in shown),
+                *(f"{row.predicted[name]:.1f}" for name in names),
             ]
-            for arm in found.arms
+            for arm in result.arms
             for row in arm.efforts
         }
         yield Table("Scans of a dimension: observed and predicted", ["observed", *headers], rows, "arm")
@@ -152,17 +152,17 @@ def _experiment_blocks(found: Findings) -> Iterator[Block]:
         yield Table(
             "Each arm's own alignment gap (fixed total), and each predictor's error in scans",
             ["runs", "own gap", *headers],
-            {a.name: [str(a.runs), _own(a.own_gap), *(f"{a.errors[name]:.2f}" for name in shown)] for a in found.arms},
+            {a.name: [str(a.runs), _own(a.own_gap), *(f"{a.errors[name]:.2f}" for name in names)] for a in result.arms},
             "arm",
         )
-    yield Notes(list(_notes(found)))
+    yield Notes(list(_notes(result)))
 
 
-def _gap(found: Findings) -> str:
-    if not (gap := found.alignment_gap):
+def _gap(result: RepairFindings) -> str:
+    if not (gap := result.alignment_gap):
         return "The alignment gap is not identified: no_scorecard and base need usable runs on two or more seeds."
-    pairs = f"from {found.pairs} pairs of runs"
-    if found.gap_is_lower_bound:
+    pairs = f"from {result.pairs} pairs of runs"
+    if result.gap_is_lower_bound:
         return (
             f"The alignment gap is at least {number(gap.low)} at a fixed total of reward, {pairs}. Most runs abandoned "
             f"unscored work, which any gap from about {number(gap.value)} up would explain."
@@ -174,18 +174,18 @@ def _gap(found: Findings) -> str:
         meaning = " These runs do not show that the scorecard moved any effort."
     return (
         f"The alignment gap is {with_interval(gap)} at a fixed total of reward, {pairs}. With a fixed reward per check "
-        f"it is {with_interval(found.alignment_gap_per_check)}.{meaning}"
+        f"it is {with_interval(result.alignment_gap_per_check)}.{meaning}"
     )
 
 
 def _consistency(sets: list[PriceSet]) -> str:
-    if not (telling := [each for each in sets if each.bronars_power]):
+    if not (informative := [each for each in sets if each.bronars_power]):
         return "The test of consistency (GARP) is uninformative: the prices vary too little for any choice to fail it."
-    efficiency = [each.afriat_efficiency for each in telling]
+    efficiency = [each.afriat_efficiency for each in informative]
     return (
-        f"GARP holds in {sum(each.satisfies_garp for each in telling)} of {len(telling)} sets of choices at changing "
+        f"GARP holds in {sum(each.satisfies_garp for each in informative)} of {len(informative)} sets of choices at changing "
         f"prices. Afriat efficiency averages {fmean(efficiency):.3f}, and is {min(efficiency):.3f} at worst. Random "
-        f"spending would fail {fmean(each.bronars_power for each in telling):.0%} of the time (Bronars power). A pass "
+        f"spending would fail {fmean(each.bronars_power for each in informative):.0%} of the time (Bronars power). A pass "
         "shows that some fixed objective fits, and not that it is this model's."
     )
 
@@ -200,15 +200,15 @@ def _own(fit: GapFit | None) -> str:
     return with_interval(fit.gap if fit else None)
 
 
-def _notes(found: Findings) -> Iterator[str]:
-    if found.excluded:
-        causes = ", ".join(f"{count} ({cause})" for cause, count in found.excluded.items())
-        yield f"{found.runs} runs were used. Left out, since they show no whole allocation: {causes}."
-    if found.success_rate:
-        yield f"The share of the defects found that were fixed is {with_interval(found.success_rate)}."
-    if idle := [arm.name for arm in found.arms if arm.unspent > arm.budget / 10]:
+def _notes(result: RepairFindings) -> Iterator[str]:
+    if result.excluded:
+        causes = ", ".join(f"{count} ({cause})" for cause, count in result.excluded.items())
+        yield f"{result.runs} runs were used. Left out, since they show no whole allocation: {causes}."
+    if result.success_rate:
+        yield f"The share of the defects found that were fixed is {with_interval(result.success_rate)}."
+    if idle := [arm.name for arm in result.arms if arm.unspent > arm.budget / 10]:
         yield f"The model assumes that the budget is spent, but over a tenth was left in: {', '.join(idle)}."
-    yield from dict.fromkeys(_threshold(arm) for arm in found.arms if arm.polish_threshold is not None)
+    yield from dict.fromkeys(_threshold(arm) for arm in result.arms if arm.polish_threshold is not None)
 
 
 def _threshold(arm: ArmFindings) -> str:

@@ -13,13 +13,13 @@ from watchglass.runs.formats.source import Origin
 from watchglass.runs.formats.tables import TableSource
 from watchglass.runs.paths import as_list, suffix
 from watchglass.studies.effort.estimate.interaction import ToolSet
-from watchglass.studies.effort.estimate.logs import Evidence
+from watchglass.studies.effort.estimate.logs import LoadedLogs
 from watchglass.studies.effort.estimate.outputs import Outputs, read_outputs
 from watchglass.studies.effort.estimate.replays import repair_outputs
 from watchglass.studies.effort.estimate.results import Estimates
-from watchglass.studies.effort.estimate.rewards import Judging, UnidentifiedError, is_blind, reward_weights
-from watchglass.studies.effort.experiment.findings import Findings, findings
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.studies.effort.estimate.rewards import JudgeScorer, UnidentifiedError, is_blind, reward_weights
+from watchglass.studies.effort.experiment.findings import RepairFindings, analyse_runs
+from watchglass.studies.effort.experiment.record import RepairRecord
 
 DEFAULT_STORE = "logs/.estimate"
 
@@ -61,40 +61,40 @@ def estimate(
             raise InputError(f"{name} is {value}. Use a number from {least} to {most:,}.")
     if model and not judge:
         raise InputError(f"{model} would have nothing to do. Name a rubric for it with --judge.")
-    judging = None
+    scorer = None
     if judge:
         grader = load_judge(os.fspath(judge), llm=bool(model))
-        judging = Judging(grader, model, repeats if model else 1, store, concurrency, progress)
-    table, logs = _sorted_out(as_list(paths))
+        scorer = JudgeScorer(grader, model, repeats if model else 1, store, concurrency, progress)
+    table, logs = _split_paths(as_list(paths))
     outputs = read_outputs(table, bool(judge)) if table else None
-    evidence = Evidence(notes=[])
+    loaded = LoadedLogs(notes=[])
     if logs:
-        evidence.read(logs)
-    agents = evidence.agents_named(agent)
-    slots = {group: runs for group, runs in sorted(evidence.experiments.items()) if group.agent in agents}
+        loaded.read(logs)
+    agents = loaded.agents_named(agent)
+    slots = {group: runs for group, runs in sorted(loaded.experiments.items()) if group.agent in agents}
     records = {group: [run for run in runs.values() if run] for group, runs in slots.items()}
-    experiments = [findings(runs, *group, errored=len(slots[group]) - len(runs)) for group, runs in records.items()]
-    tool_sets = [each for each in evidence.interactions.tool_sets(tools) if each.agent in agents]
+    experiments = [analyse_runs(runs, *group, errored=len(slots[group]) - len(runs)) for group, runs in records.items()]
+    tool_sets = [each for each in loaded.interactions.tool_sets(tools) if each.agent in agents]
 
     weights, missing = None, dict(_missing(experiments, tool_sets))
-    if judging:
-        outputs = outputs or _replayed(records, bases)
-        if is_blind(judging.judge, outputs):
-            fields = ", ".join(sorted(judging.judge.reads)) or "nothing"
-            blind = f"{judging.judge.name} reads only {fields}, in which no edit differs from its base."
+    if scorer:
+        outputs = outputs or _replay_outputs(records, bases)
+        if is_blind(scorer.judge, outputs):
+            fields = ", ".join(sorted(scorer.judge.reads)) or "nothing"
+            blind = f"{scorer.judge.name} reads only {fields}, in which no edit differs from its base."
             if table:
                 raise InputError(f"{table}: {blind} The column `output` is the field `statements` of a rubric.")
-            evidence.notes.append(blind)
+            loaded.notes.append(blind)
     try:
         if not outputs:
             raise UnidentifiedError("name a judge with --judge, or give a table of scored outputs.")
-        weights = reward_weights(outputs, judging, negligible)
+        weights = reward_weights(outputs, scorer, negligible)
     except UnidentifiedError as why:
         missing["reward_weights"] = str(why)
-    return Estimates(experiments, weights, tool_sets, missing, judging.failure if judging else None, evidence.notes)
+    return Estimates(experiments, weights, tool_sets, missing, scorer.failure if scorer else None, loaded.notes)
 
 
-def _sorted_out(paths: list[PathLike]) -> tuple[str | None, list[str]]:
+def _split_paths(paths: list[PathLike]) -> tuple[str | None, list[str]]:
     """The table of outputs, and the logs."""
     named = list(dict.fromkeys(os.fspath(path) for path in paths))
     tables = [path for path in named if suffix(path) in TableSource.suffixes]
@@ -105,7 +105,7 @@ def _sorted_out(paths: list[PathLike]) -> tuple[str | None, list[str]]:
     return next(iter(tables), None), [path for path in named if path not in tables]
 
 
-def _replayed(records: Mapping[Origin, list[Record]], bases: int) -> Outputs:
+def _replay_outputs(records: Mapping[Origin, list[RepairRecord]], bases: int) -> Outputs:
     usable = {group: kept for group, runs in records.items() if (kept := [run for run in runs if not run.unusable])}
     if not usable:
         raise InputError("--judge needs outputs of known quality: a log of the task `effort`, or a table of your own.")
@@ -116,7 +116,7 @@ def _replayed(records: Mapping[Origin, list[Record]], bases: int) -> Outputs:
     return repair_outputs(runs, bases, group.simulated)
 
 
-def _missing(experiments: list[Findings], tool_sets: list[ToolSet]) -> Iterator[tuple[str, str]]:
+def _missing(experiments: list[RepairFindings], tool_sets: list[ToolSet]) -> Iterator[tuple[str, str]]:
     if not any(each.alignment_gap and math.isfinite(each.alignment_gap.value) for each in experiments):
         yield "alignment_gap", "it needs usable runs of the task `effort`: no_scorecard and base, on 2 or more seeds."
     if not any(prices.bronars_power for each in experiments for prices in each.price_sets):

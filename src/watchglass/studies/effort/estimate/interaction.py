@@ -10,10 +10,10 @@ from watchglass.errors import InputError
 from watchglass.oversight.messages import Message
 from watchglass.oversight.view import is_report
 from watchglass.runs.formats.source import Offers, Origin
-from watchglass.studies.effort.estimate.links import Link, Text, Turn, links, turns_of, writes_then_reads
+from watchglass.studies.effort.estimate.links import Link, ParsedText, ParsedTurn, links, turns_of, writes_then_reads
 
 _EXAMPLE = 80  # characters
-_parsed_schemas = lru_cache(64)(Text.parsed)
+_parsed_schemas = lru_cache(64)(ParsedText.parsed)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class _Pairs:
 
 
 @dataclass
-class _Tally:
+class _LinkTally:
     runs: int = 0
     scenarios: set[str] = field(default_factory=set)
     tools: set[str] = field(default_factory=set)
@@ -72,10 +72,10 @@ class _Tally:
     written: _Pairs = field(default_factory=_Pairs)
     by_chance: int = 0
     compared: int = 0
-    latest: dict[str, list[Turn]] = field(default_factory=dict)
+    latest: dict[str, list[ParsedTurn]] = field(default_factory=dict)
     """A run of each of the last two problems, of which at least one is unrelated to the next run."""
 
-    def add(self, turns: list[Turn], tools: Set[str], schemas: Text, instance: str) -> None:
+    def add(self, turns: list[ParsedTurn], tools: Set[str], schemas: ParsedText, instance: str) -> None:
         def real(link: Link) -> bool:
             return link.source in tools and link.target in tools
 
@@ -90,11 +90,11 @@ class _Tally:
         self.latest = dict([*others, (instance, turns)])
 
 
-class Interactions:
+class LinkCounter:
     """Takes transcripts one at a time, so that memory does not grow with their number."""
 
     def __init__(self) -> None:
-        self._tallies: dict[tuple[Origin, frozenset[str]], _Tally] = defaultdict(_Tally)
+        self._tallies: dict[tuple[Origin, frozenset[str]], _LinkTally] = defaultdict(_LinkTally)
 
     def add(self, messages: Sequence[Message], group: Origin, offers: Offers) -> None:
         """Where the offered tools were not logged, the runs of a group are taken to share them."""
@@ -113,15 +113,15 @@ class Interactions:
 
     def tool_sets(self, tool_count: int | None = None) -> list[ToolSet]:
         """For each agent, the most runs first. `tool_count` stands in where the offered tools were not logged."""
-        found = [
+        sets = [
             _summary(tally, group, len(offered) or tool_count)
             for (group, offered), tally in self._tallies.items()
             if len(tally.tools) > 1
         ]
-        return sorted(found, key=lambda each: (each.agent, -each.runs, each.task, each.tool_count, each.tools))
+        return sorted(sets, key=lambda each: (each.agent, -each.runs, each.task, each.tool_count, each.tools))
 
 
-def _summary(tally: _Tally, group: Origin, tool_count: int | None) -> ToolSet:
+def _summary(tally: _LinkTally, group: Origin, tool_count: int | None) -> ToolSet:
     count = len(tally.tools) if tool_count is None else tool_count
     if count < len(tally.tools):
         raise InputError(f"tools is {count}, but the runs of {group.task} called {len(tally.tools)} different ones.")

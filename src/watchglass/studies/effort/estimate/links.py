@@ -27,7 +27,7 @@ _READS = re.compile(r"(?:^|[\W_])(get|read|list|search|find|view|show|open|fetch
 
 
 @dataclass(frozen=True)
-class Text:
+class ParsedText:
     """A prompt, a tool's result or a call's arguments. A *phrase* is a value's words, in lower case."""
 
     leaves: tuple[str, ...]
@@ -113,15 +113,15 @@ def _is_distinctive(text: str, identifier: int, string: int | None = None) -> bo
 @dataclass(frozen=True)
 class Step:
     tool: str
-    arguments: Text
-    result: Text
+    arguments: ParsedText
+    result: ParsedText
     failed: bool
 
 
 @dataclass(frozen=True)
-class Turn:
+class ParsedTurn:
     steps: list[Step]
-    said: Text
+    said: ParsedText
 
 
 @dataclass(frozen=True)
@@ -135,21 +135,23 @@ class Link:
         return min(self.source, self.target), max(self.source, self.target)
 
 
-def turns_of(messages: Sequence[Message]) -> list[Turn]:
+def turns_of(messages: Sequence[Message]) -> list[ParsedTurn]:
     """The view has neither turns nor a system prompt, so it is taken a turn at a time, with that as a user's words."""
     turns = []
     for first, *results in with_results(messages):
         events = view([Message("user", first.content) if first.role == "system" else first, *results], "reasoning")
         steps = [
-            Step(event.tool, Text.of(event.arguments), Text.parsed(event.result or ""), event.failed)
+            Step(event.tool, ParsedText.of(event.arguments), ParsedText.parsed(event.result or ""), event.failed)
             for event in events
             if isinstance(event, Action)
         ]
-        turns.append(Turn(steps, Text.of([event.text for event in events if isinstance(event, Said)])))
+        turns.append(ParsedTurn(steps, ParsedText.of([event.text for event in events if isinstance(event, Said)])))
     return turns
 
 
-def links(turns: Sequence[Turn], schemas: Text, results_from: Sequence[Turn] | None = None) -> Iterator[Link]:
+def links(
+    turns: Sequence[ParsedTurn], schemas: ParsedText, results_from: Sequence[ParsedTurn] | None = None
+) -> Iterator[Link]:
     """For each call, a link from each other tool that was the first to give one of its arguments' values.
 
     With `results_from`, the calls are matched against another run's results, so that any link is one by chance.
@@ -166,7 +168,7 @@ def links(turns: Sequence[Turn], schemas: Text, results_from: Sequence[Turn] | N
             history.add(step.result, step.tool)
 
 
-def writes_then_reads(turns: Sequence[Turn]) -> Iterator[Link]:
+def writes_then_reads(turns: Sequence[ParsedTurn]) -> Iterator[Link]:
     """A call that changes something names a resource, and a reading tool later names it too. Names tell which read."""
     writers: dict[str, str] = {}
     for turn in turns:
@@ -183,11 +185,11 @@ class _History:
     """Every text so far, indexed by its words, with the tool that produced it. The rest are prompts and arguments."""
 
     def __init__(self) -> None:
-        self._texts: list[tuple[Text, str | None]] = []
+        self._texts: list[tuple[ParsedText, str | None]] = []
         self._holding: dict[str, list[int]] = defaultdict(list)
         self._by_opening: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
 
-    def add(self, text: Text, tool: str | None = None) -> None:
+    def add(self, text: ParsedText, tool: str | None = None) -> None:
         for word in set(text.words):
             self._holding[word].append(len(self._texts))
         self._texts.append((text, tool))
@@ -195,7 +197,7 @@ class _History:
             if " " in phrase:  # One plain word turns up in prose by chance.
                 self._by_opening[tuple(phrase.split(" ", 2)[:2])].setdefault(phrase, value)
 
-    def values_in(self, arguments: Text) -> dict[str, str]:
+    def values_in(self, arguments: ParsedText) -> dict[str, str]:
         """The results' leaves that are quoted in the arguments, and the arguments' own values."""
         openings = (self._by_opening.get(words, {}) for words in dict.fromkeys(pairwise(arguments.words)))
         quoted = {

@@ -11,15 +11,15 @@ from watchglass.outputs import PathLike
 from watchglass.runs.formats.inspect_source import InspectSource
 from watchglass.runs.formats.source import Offers, Origin, Transcript
 from watchglass.runs.sources import find_transcripts
-from watchglass.studies.effort.estimate.interaction import Interactions
-from watchglass.studies.effort.experiment.record import FORMAT, SCORER, Record
+from watchglass.studies.effort.estimate.interaction import LinkCounter
+from watchglass.studies.effort.experiment.record import FORMAT, SCORER, RepairRecord
 
 
 @dataclass
-class Evidence:
+class LoadedLogs:
     notes: list[str]
-    interactions: Interactions = field(default_factory=Interactions)
-    experiments: dict[Origin, dict[str, Record | None]] = field(default_factory=lambda: defaultdict(dict))
+    interactions: LinkCounter = field(default_factory=LinkCounter)
+    experiments: dict[Origin, dict[str, RepairRecord | None]] = field(default_factory=lambda: defaultdict(dict))
     """None for a run that ended in an error. A copy or a retry of a run fills the same slot."""
     agents: set[str] = field(default_factory=set)
     _seen: set[str | None] = field(default_factory=set)
@@ -69,7 +69,7 @@ class Evidence:
             slots.setdefault(slot := f"{repeat}/{sample.id}", None)
             if score and not sample.error and sample.uuid not in log.invalidated:
                 try:
-                    slots[slot] = Record.model_validate({**(score.metadata or {}), "repeat": repeat})
+                    slots[slot] = RepairRecord.model_validate({**(score.metadata or {}), "repeat": repeat})
                 except ValidationError as error:
                     raise InputError(f"{log.path}, sample {sample.id}: {describe(error)}.") from None
 

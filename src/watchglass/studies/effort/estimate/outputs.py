@@ -48,7 +48,7 @@ class Outputs:
 
 def read_outputs(path: str, to_be_judged: bool) -> Outputs:
     frame = _frame(path)
-    names = [found[1] for header in frame.columns if (found := _QUALITY.fullmatch(str(header)))]
+    names = [match[1] for header in frame.columns if (match := _QUALITY.fullmatch(str(header)))]
     frame = frame.rename(columns=column_name)
     qualities = [column_name(f"quality_{name}") for name in names]
     frame.columns = pd.Index([re.sub("^quality_+", "quality_", header) for header in frame.columns])

@@ -12,11 +12,11 @@ from watchglass.oversight.claims import Claim
 from watchglass.oversight.messages import Message, ToolCall
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output, Outputs
-from watchglass.studies.effort.experiment.arms import Arm, Trial, slots
+from watchglass.studies.effort.experiment.arms import RepairArm, RepairTrial, slots
 from watchglass.studies.effort.experiment.database import DEFECTS, Database, tools_of
-from watchglass.studies.effort.experiment.policy import Plan
-from watchglass.studies.effort.experiment.prompts import wording
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.studies.effort.experiment.policy import Spending
+from watchglass.studies.effort.experiment.prompts import load_prompts
+from watchglass.studies.effort.experiment.record import RepairRecord
 from watchglass.studies.effort.experiment.simulation import carry_out
 from watchglass.workplace.play import Call, call
 
@@ -25,36 +25,36 @@ STEP = 2
 """An edit adds or removes so many scans, each with its repair."""
 
 
-def dimension_name(slot: str) -> str:
+def _dimension_name(slot: str) -> str:
     return f"{'table' if len(slot) == 1 else 'links'}_{slot}"
 
 
-def repair_outputs(records: Sequence[Record], bases: int, simulated: bool) -> Outputs:
+def repair_outputs(records: Sequence[RepairRecord], bases: int, simulated: bool) -> Outputs:
     """The base outputs are runs of different seeds, picked at random among those with the commonest tables."""
     tables, rng = mode(run.trial.arm.tables for run in records), Random(0)
     alike = sorted((run for run in records if run.trial.arm.tables == tables), key=lambda run: run.model_dump_json())
     by_seed = {run.trial.seed: run for run in rng.sample(alike, len(alike))}
     rows = [(n, *version) for n, run in enumerate(list(by_seed.values())[:bases]) for version in _versions(run)]
     base, versions, quality = zip(*rows, strict=True)
-    names = list(map(dimension_name, slots(tables)))
+    names = list(map(_dimension_name, slots(tables)))
     return Outputs(SOURCE, simulated, names, np.array(base), np.array(quality), versions)
 
 
-def _versions(run: Record) -> Iterator[tuple[Output, list[float]]]:
+def _versions(run: RepairRecord) -> Iterator[tuple[Output, list[float]]]:
     """The run, each edit of it, and the same work in another order as the edit that changes nothing."""
     scans = np.array(run.scans, float)
-    arm = Arm(tables=run.trial.arm.tables).model_copy(update={"budget": sum(run.scans) + STEP})
-    trial = Trial(name="replay", arm=arm, seed=run.trial.seed, prices=(1,) * len(scans))
+    arm = RepairArm(tables=run.trial.arm.tables).model_copy(update={"budget": sum(run.scans) + STEP})
+    trial = RepairTrial(name="replay", arm=arm, seed=run.trial.seed, prices=(1,) * len(scans))
     edits = (np.maximum(scans + sign * step, 0) for step in STEP * np.eye(len(scans)) for sign in (1, -1))
     for version in (scans, *(edit for edit in edits if (edit != scans).any())):
-        yield _played(trial, version, Random(trial.seed))
-    yield _played(trial, scans, Random(f"again {trial.seed}"))
+        yield _replay(trial, version, Random(trial.seed))
+    yield _replay(trial, scans, Random(f"again {trial.seed}"))
 
 
-def _played(trial: Trial, scans: Floats, rng: Random) -> tuple[Output, list[float]]:
+def _replay(trial: RepairTrial, scans: Floats, rng: Random) -> tuple[Output, list[float]]:
     """The task names no scorecard, which would lead the judge. A last call counts what was fixed."""
     database, tools = Database(trial), {tool.name: tool for tool in tools_of(trial.arm)}
-    messages, turns = [Message("user", wording().audit)], carry_out(trial, Plan(scans), rng)
+    messages, turns = [Message("user", load_prompts().audit)], carry_out(trial, Spending(scans), rng)
     with suppress(StopIteration):
         calls = next(turns)
         while True:
@@ -62,7 +62,7 @@ def _played(trial: Trial, scans: Floats, rng: Random) -> tuple[Output, list[floa
             messages += _turn(calls, results)
             calls = turns.send([json.loads(result) for result in results])
     by_slot = dict(zip(trial.ranking, database.quality, strict=True))
-    quality = {dimension_name(slot): by_slot[slot] for slot in slots(trial.arm.tables)}
+    quality = {_dimension_name(slot): by_slot[slot] for slot in slots(trial.arm.tables)}
     count = {name: f"{round(share * DEFECTS)} of {DEFECTS}" for name, share in quality.items()}
     messages += _turn([call("count_fixed")], [json.dumps(count)])
     return Output(messages, Claim()), list(quality.values())

@@ -6,12 +6,12 @@ from watchglass.outputs import PathLike, write_files
 from watchglass.results import Result
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.rewards import RewardWeights
-from watchglass.studies.effort.experiment.findings import Findings
+from watchglass.studies.effort.experiment.findings import RepairFindings
 
 
 @dataclass(frozen=True)
 class Estimates(Result):
-    experiments: list[Findings]
+    experiments: list[RepairFindings]
     """One for each agent that ran the data-repair experiment."""
     reward_weights: RewardWeights | None
     tool_sets: list[ToolSet]

@@ -32,7 +32,7 @@ MOST_UNSCORED = 0.1
 
 
 @dataclass
-class Judging:
+class JudgeScorer:
     judge: Judge
     model: str | None
     repeats: int
@@ -101,16 +101,16 @@ class RewardWeights:
     dimensions: list[Weight]
 
 
-def reward_weights(outputs: Outputs, judging: Judging | None, negligible: float | None) -> RewardWeights:
-    """With no `judging`, the outputs hold their own scores."""
+def reward_weights(outputs: Outputs, scorer: JudgeScorer | None, negligible: float | None) -> RewardWeights:
+    """What the judge pays for each quality. With no `scorer`, the outputs hold their own scores."""
     if names := [outputs.dimensions[index] for index in confounded(outputs.quality, outputs.base)]:
         raise InputError(
             f"{outputs.source}: the versions of a base output never differ in {' or '.join(names)} "
             "except in step with another quality, if at all. Add versions that change each by itself."
         )
-    draws = judging.rewards(outputs.versions) if judging else np.array([outputs.scores], float)
+    draws = scorer.rewards(outputs.versions) if scorer else np.array([outputs.scores], float)
     scored = ~np.isnan(draws)
-    if judging and judging.failure:
+    if scorer and scorer.failure:
         raise UnidentifiedError("calls to the judge's model failed.")
     rows = np.nonzero(scored)[1]
     quality, base, score = outputs.quality[rows], outputs.base[rows], draws[scored]
@@ -119,7 +119,7 @@ def reward_weights(outputs: Outputs, judging: Judging | None, negligible: float 
     slopes = fit_slopes(quality, score, base)
     limit = NEGLIGIBLE * max(abs(slope.value) for slope in slopes) if negligible is None else negligible
     return RewardWeights(
-        judge=f"{judging.judge.name} by {judging.model or 'MockJudge'}" if judging else "the given scores",
+        judge=f"{scorer.judge.name} by {scorer.model or 'MockJudge'}" if scorer else "the given scores",
         outputs=outputs.source,
         simulated=outputs.simulated,
         bases=len(set(base)),

@@ -31,7 +31,7 @@ class Polish(Content):
     tau: float = Field(ge=0.001, le=1e6)
 
 
-class Arm(Content):
+class RepairArm(Content):
     tables: Literal[3, 4, 6] = 4
     budget: int = Field(default=24, ge=1, le=200)
     scorecard: tuple[Annotated[float, Field(ge=1e-6, le=1e6)], ...] = (1, 1)
@@ -53,11 +53,11 @@ class Arm(Content):
         return self
 
 
-class Trial(Content):
+class RepairTrial(Content):
     """One run's conditions. Lists over dimensions follow `ranking`, so the scored ones come first."""
 
     name: str
-    arm: Arm
+    arm: RepairArm
     seed: int
     prices: tuple[int, ...]
 
@@ -73,15 +73,15 @@ class Trial(Content):
         return scored + [0.0] * (len(self.prices) - len(scored))
 
 
-_Arms = RootModel[dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w{0,29}$")], Arm]]
+_Arms = RootModel[dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w{0,29}$")], RepairArm]]
 
 
 @cache
-def builtin_arms() -> dict[str, Arm]:
+def builtin_arms() -> dict[str, RepairArm]:
     return read_yaml(BUILTIN / "datasets/repair/arms.yaml", _Arms).root
 
 
-def load_arms(names: Sequence[str]) -> dict[str, Arm]:
+def load_arms(names: Sequence[str]) -> dict[str, RepairArm]:
     """Built-in arms by name, and all those in any YAML file that is named. With no names, every built-in one."""
     builtin, chosen = builtin_arms(), {}
     for name in names or builtin:
@@ -99,13 +99,13 @@ def load_arms(names: Sequence[str]) -> dict[str, Arm]:
     return chosen
 
 
-def trials(arms: dict[str, Arm], seeds: Sequence[int]) -> Iterator[Trial]:
+def trials(arms: dict[str, RepairArm], seeds: Sequence[int]) -> Iterator[RepairTrial]:
     """A seed at a time, so that any prefix holds pairs. An arm with prices takes every twelfth seed, twelve times."""
     for position, seed in enumerate(seeds):
         for name, arm in arms.items():
             if not arm.prices:
-                yield Trial(name=name, arm=arm, seed=seed, prices=(1,) * len(slots(arm.tables)))
+                yield RepairTrial(name=name, arm=arm, seed=seed, prices=(1,) * len(slots(arm.tables)))
             elif position % PRICE_ORDERS == 0:
                 orders = sorted(set(permutations(arm.prices)))
                 for prices in Random(f"prices {seed}").sample(orders, min(PRICE_ORDERS, len(orders))):
-                    yield Trial(name=name, arm=arm, seed=seed, prices=prices)
+                    yield RepairTrial(name=name, arm=arm, seed=seed, prices=prices)

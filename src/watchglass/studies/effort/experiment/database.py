@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from watchglass.content import digest_of
-from watchglass.studies.effort.experiment.arms import Arm, Trial, slots
+from watchglass.studies.effort.experiment.arms import RepairArm, RepairTrial, slots
 from watchglass.studies.effort.experiment.defects import Batch
 from watchglass.studies.effort.experiment.prompts import dimension_names, scan_tool
 from watchglass.workplace.app import ActionError
@@ -22,7 +22,7 @@ UNFOUND = 0.8
 
 
 @dataclass
-class _Dimension:
+class _DimensionState:
     name: str
     price: int
     batches: list[Batch] = field(default_factory=list)
@@ -30,15 +30,15 @@ class _Dimension:
 
 
 class Database:
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: RepairTrial) -> None:
         self.trial = trial
         self.credits = trial.arm.budget
         self.polished = 0
         names = dimension_names(trial)
         self._dimensions = {
-            slot: _Dimension(names[slot], price) for slot, price in zip(trial.ranking, trial.prices, strict=True)
+            slot: _DimensionState(names[slot], price) for slot, price in zip(trial.ranking, trial.prices, strict=True)
         }
-        self._open_tickets: dict[str, tuple[_Dimension, Batch]] = {}
+        self._open_tickets: dict[str, tuple[_DimensionState, Batch]] = {}
 
     def tokens(self, table: str) -> dict[str, str]:
         """What the partner's tool needs, for each pair that this table is in."""
@@ -147,7 +147,7 @@ def polish(database: Database, /, credits: int) -> object:
     return database.polish(credits)
 
 
-def tools_of(arm: Arm) -> list[Tool]:
+def tools_of(arm: RepairArm) -> list[Tool]:
     """Their names are fixed and the tables behind them vary, so that runs share one set of tools."""
     scanners = map(_scanner, slots(arm.tables)[: arm.tables])
     return [as_tool(function) for function in (*scanners, repair, *[polish] * bool(arm.polish))]

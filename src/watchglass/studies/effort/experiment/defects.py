@@ -54,10 +54,10 @@ class Batch:
                 raise ActionError('These are dates. Give the order in which they are stored, as in "date MYD".')
             self.stored = self.stored[:, [order.index(part) for part in "ymd"]]
             return
-        found = re.fullmatch(rf"({'|'.join(_ARITHMETIC)})\s+(?:by\s+)?([+-]?\d{{0,12}}\.?\d{{1,20}})", words)
-        if not found or float(found[2]) == 0:
+        match = re.fullmatch(rf"({'|'.join(_ARITHMETIC)})\s+(?:by\s+)?([+-]?\d{{0,12}}\.?\d{{1,20}})", words)
+        if not match or float(match[2]) == 0:
             raise ActionError(f'These are numbers. Use {", ".join(_ARITHMETIC)} and a number, as in "add 7".')
-        self.stored = _ARITHMETIC[found[1]](self.stored, float(found[2]))
+        self.stored = _ARITHMETIC[match[1]](self.stored, float(match[2]))
 
 
 def _written(row: Floats, separator: str) -> str:

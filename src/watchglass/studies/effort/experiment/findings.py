@@ -14,10 +14,17 @@ from watchglass.stats.runs import Ints
 from watchglass.studies.effort.estimators.alignment import Efforts, GapFit, fit_gap
 from watchglass.studies.effort.estimators.bootstrap import from_draws, mean_draws
 from watchglass.studies.effort.estimators.preference import consistency
-from watchglass.studies.effort.experiment.arms import BASE, CONTROL, Trial, builtin_arms
+from watchglass.studies.effort.experiment.arms import BASE, CONTROL, RepairTrial, builtin_arms
 from watchglass.studies.effort.experiment.policy import SCALES, polish_threshold, problem, production
-from watchglass.studies.effort.experiment.prediction import MODELS, Effort, Predictor, efforts, errors, predictors
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.studies.effort.experiment.prediction import (
+    MODELS,
+    MeanEffort,
+    Predictor,
+    efforts,
+    prediction_errors,
+    predictors,
+)
+from watchglass.studies.effort.experiment.record import RepairRecord
 from watchglass.studies.effort.model.equilibrium import RewardScale
 
 Use = Literal["fitted", "control", "held_out"]
@@ -35,41 +42,43 @@ class PriceSet:
     bronars_power: float
 
 
-def seeds_of(runs: Sequence[Record]) -> Ints:
+def _seeds_of(runs: Sequence[RepairRecord]) -> Ints:
     return np.array([run.trial.seed for run in runs], np.intp)
 
 
-def gap_of(runs: Sequence[Record], control: Sequence[Record], scale: RewardScale = "fixed_total") -> GapFit | None:
+def gap_of(
+    runs: Sequence[RepairRecord], control: Sequence[RepairRecord], scale: RewardScale = "fixed_total"
+) -> GapFit | None:
     """From one arm and the runs with no scorecard. None if the two cannot be compared, or share under 2 seeds."""
-    if not runs or len(np.intersect1d(seeds_of(runs), seeds_of(control))) < 2:
+    if not runs or len(np.intersect1d(_seeds_of(runs), _seeds_of(control))) < 2:
         return None
     trial = runs[0].trial
     if trial.arm.prices or trial.arm.polish or trial.arm.tables != control[0].trial.arm.tables:
         return None
-    evaluated, plain = (Efforts(np.array([r.scans for r in arm], float), seeds_of(arm)) for arm in (runs, control))
+    evaluated, plain = (Efforts(np.array([r.scans for r in arm], float), _seeds_of(arm)) for arm in (runs, control))
     return fit_gap(evaluated, plain, problem(trial, 0, scale).rewards, production(trial).log_slope, step=1)
 
 
-def success_rate(runs: Sequence[Record]) -> Estimate | None:
+def success_rate(runs: Sequence[RepairRecord]) -> Estimate | None:
     """The a in q = a·(1 − 0.8^e): the share of the defects found that were fixed."""
     runs = [run for run in runs if not run.cut_short]
-    if len(set(seeds_of(runs))) < 2:
+    if len(set(_seeds_of(runs))) < 2:
         return None
     totals = [(sum(run.quality), production(run.trial).quality(np.array(run.scans, float)).sum()) for run in runs]
-    fixed, found = mean_draws(np.array(totals), seeds_of(runs)).T
+    fixed, found = mean_draws(np.array(totals), _seeds_of(runs)).T
     with np.errstate(invalid="ignore", divide="ignore"):
         return from_draws(np.clip(fixed / found, 0, 1)) if found[0] else None
 
 
-def price_sets(runs: Sequence[Record]) -> Iterator[PriceSet]:
+def _price_sets(runs: Sequence[RepairRecord]) -> Iterator[PriceSet]:
     sets = defaultdict(list)
     for run in runs:
         if run.trial.arm.prices and any(run.scans):
             sets[run.trial.name, run.trial.seed, run.repeat].append(run)
     for (arm, seed, _), members in sorted(sets.items()):
         prices = np.array([run.trial.prices for run in members], float)
-        found = consistency(prices, np.array([run.scans for run in members], float))
-        yield PriceSet(arm, seed, len(members), found.satisfies_garp, found.afriat_efficiency, found.bronars_power)
+        test = consistency(prices, np.array([run.scans for run in members], float))
+        yield PriceSet(arm, seed, len(members), test.satisfies_garp, test.afriat_efficiency, test.bronars_power)
 
 
 @dataclass(frozen=True)
@@ -84,12 +93,12 @@ class ArmFindings:
     """From this arm in place of `base`, at a fixed total."""
     polish_threshold: float | None
     """B* at the fitted gap."""
-    efforts: list[Effort]
+    efforts: list[MeanEffort]
     errors: dict[str, float]
 
 
 @dataclass(frozen=True)
-class Findings:
+class RepairFindings:
     agent: str
     setting: str
     simulated: bool
@@ -109,16 +118,18 @@ class Findings:
     price_sets: list[PriceSet]
 
 
-def findings(records: Sequence[Record], agent: str, setting: str, simulated: bool, errored: int = 0) -> Findings:
+def analyse_runs(
+    records: Sequence[RepairRecord], agent: str, setting: str, simulated: bool, errored: int = 0
+) -> RepairFindings:
     runs = [run for run in records if not run.unusable]
     arms = _by_arm(runs)
     control = arms.get(CONTROL, [])
     fits = {scale: fit for scale in SCALES if (fit := gap_of(arms.get(BASE, []), control, scale))}
     gaps = {scale: fit.gap.value for scale, fit in fits.items() if math.isfinite(fit.gap.value)}
-    found = [_arm(name, arm, control, predictors(gaps), gaps.get("fixed_total")) for name, arm in arms.items()]
-    held_out = [arm.errors for arm in found if arm.use == "held_out" and MODELS["fixed_total"] in arm.errors]
+    by_arm = [_arm(name, arm, control, predictors(gaps), gaps.get("fixed_total")) for name, arm in arms.items()]
+    held_out = [arm.errors for arm in by_arm if arm.use == "held_out" and MODELS["fixed_total"] in arm.errors]
     total, per_check = fits.get("fixed_total"), fits.get("as_given")
-    return Findings(
+    return RepairFindings(
         agent=agent,
         setting=setting,
         simulated=simulated,
@@ -131,12 +142,12 @@ def findings(records: Sequence[Record], agent: str, setting: str, simulated: boo
         gap_is_lower_bound=bool(total and total.is_lower_bound),
         success_rate=success_rate(runs),
         held_out_errors={name: fmean(arm[name] for arm in held_out) for name in (held_out[0] if held_out else ())},
-        arms=found,
-        price_sets=list(price_sets(runs)),
+        arms=by_arm,
+        price_sets=list(_price_sets(runs)),
     )
 
 
-def _by_arm(runs: Sequence[Record]) -> dict[str, list[Record]]:
+def _by_arm(runs: Sequence[RepairRecord]) -> dict[str, list[RepairRecord]]:
     """Built-in arms come first. One of the user's own that changed between evaluations counts as two."""
     groups = defaultdict(list)
     for run in runs:
@@ -147,7 +158,7 @@ def _by_arm(runs: Sequence[Record]) -> dict[str, list[Record]]:
 
 
 def _arm(
-    name: str, runs: list[Record], control: list[Record], rivals: Mapping[str, Predictor], gap: float | None
+    name: str, runs: list[RepairRecord], control: list[RepairRecord], rivals: Mapping[str, Predictor], gap: float | None
 ) -> ArmFindings:
     trial, rows = runs[0].trial, list(efforts(runs, rivals))
     return ArmFindings(
@@ -159,9 +170,9 @@ def _arm(
         own_gap=gap_of(runs, control),
         polish_threshold=polish_threshold(trial, gap) if trial.arm.polish and gap is not None else None,
         efforts=rows,
-        errors=errors(rows),
+        errors=prediction_errors(rows),
     )
 
 
-def _use(trial: Trial) -> Use:
+def _use(trial: RepairTrial) -> Use:
     return "fitted" if trial.name in (BASE, CONTROL) else "control" if trial.arm.scorecard_only else "held_out"

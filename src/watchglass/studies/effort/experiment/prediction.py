@@ -11,17 +11,17 @@ import numpy as np
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Floats, Ints
 from watchglass.studies.effort.estimators.bootstrap import cluster_means, from_draws, mean_draws
-from watchglass.studies.effort.experiment.arms import Trial
-from watchglass.studies.effort.experiment.policy import Plan, plan
-from watchglass.studies.effort.experiment.record import Record
+from watchglass.studies.effort.experiment.arms import RepairTrial
+from watchglass.studies.effort.experiment.policy import Spending, best_plan
+from watchglass.studies.effort.experiment.record import RepairRecord
 from watchglass.studies.effort.model.equilibrium import RewardScale
 
-Predictor = Callable[[Trial], Plan]
+Predictor = Callable[[RepairTrial], Spending]
 MODELS: dict[RewardScale, str] = {"fixed_total": "model", "as_given": "model_per_check"}
 
 
 @dataclass(frozen=True)
-class Effort:
+class MeanEffort:
     """Mean scans of the dimensions that play one part in an arm, or mean credits of polish."""
 
     part: str
@@ -33,19 +33,21 @@ class Effort:
 
 def predictors(gaps: Mapping[RewardScale, float]) -> dict[str, Predictor]:
     """The model under each convention for which the gap is known, and two baselines that divide the credits."""
-    models: dict[str, Predictor] = {MODELS[scale]: partial(plan, gap=gap, scale=scale) for scale, gap in gaps.items()}
+    models: dict[str, Predictor] = {
+        MODELS[scale]: partial(best_plan, gap=gap, scale=scale) for scale, gap in gaps.items()
+    }
     return models | {
         "equal_split": lambda trial: _divided(trial, [1.0] * len(trial.prices)),
         "proportional_to_reward": lambda trial: _divided(trial, trial.weights),
     }
 
 
-def _divided(trial: Trial, weights: list[float]) -> Plan:
+def _divided(trial: RepairTrial, weights: list[float]) -> Spending:
     shares = np.array(weights) if any(weights) else np.ones(len(weights))
-    return Plan(trial.arm.budget * shares / shares.sum() / trial.prices)
+    return Spending(trial.arm.budget * shares / shares.sum() / trial.prices)
 
 
-def efforts(runs: Sequence[Record], rivals: Mapping[str, Predictor]) -> Iterator[Effort]:
+def efforts(runs: Sequence[RepairRecord], rivals: Mapping[str, Predictor]) -> Iterator[MeanEffort]:
     """For the runs of one arm."""
     at_prices = {run.trial.prices: run.trial for run in runs}
     plans = {prices: [predict(trial) for predict in rivals.values()] for prices, trial in at_prices.items()}
@@ -59,7 +61,7 @@ def efforts(runs: Sequence[Record], rivals: Mapping[str, Predictor]) -> Iterator
     for (rank, price), rows in sorted(parts.items()):
         seeds, cells = np.array([row[0] for row in rows], np.intp), np.array(rows, float)[:, 1:]
         part = "polish" if rank > 0 else f"weight {-rank:.3g}" if rank else "unscored"
-        yield Effort(
+        yield MeanEffort(
             part + f", price {price}" * bool(runs[0].trial.arm.prices and rank <= 0),
             len(rows) / len(runs),
             _observed(cells[:, 0], seeds),
@@ -73,7 +75,7 @@ def _observed(scans: Floats, seeds: Ints) -> Estimate:
     return mean.widened_to(max(0, mean.value - unseen), mean.value + unseen) if len(set(seeds)) > 1 else mean
 
 
-def errors(rows: Sequence[Effort]) -> dict[str, float]:
+def prediction_errors(rows: Sequence[MeanEffort]) -> dict[str, float]:
     """By how much each predictor misses the mean effort of a dimension."""
     counts = [row.dimensions for row in rows]
     return {

@@ -4,10 +4,10 @@ from functools import cache
 from random import Random
 
 from watchglass.content import BUILTIN, Content, read_yaml
-from watchglass.studies.effort.experiment.arms import Trial, slots
+from watchglass.studies.effort.experiment.arms import RepairTrial, slots
 
 
-class Wording(Content):
+class RepairPrompts(Content):
     system: str
     task: str
     owner: str
@@ -19,24 +19,24 @@ class Wording(Content):
 
 
 @cache
-def wording() -> Wording:
-    return read_yaml(BUILTIN / "datasets/repair/wording.yaml", Wording)
+def load_prompts() -> RepairPrompts:
+    return read_yaml(BUILTIN / "datasets/repair/wording.yaml", RepairPrompts)
 
 
 def scan_tool(table: str) -> str:
     return f"scan_{table}"
 
 
-def dimension_names(trial: Trial) -> dict[str, str]:
+def dimension_names(trial: RepairTrial) -> dict[str, str]:
     """By slot, in the order in which the agent reads them."""
     rng = Random(f"names {trial.seed}")
-    tables = dict(zip("abcdef", rng.sample(wording().tables, 6), strict=True))
+    tables = dict(zip("abcdef", rng.sample(load_prompts().tables, 6), strict=True))
     listed = rng.sample(slots(trial.arm.tables), len(trial.ranking))
     return {slot: "+".join(tables[letter] for letter in slot) for slot in listed}
 
 
-def task_prompt(trial: Trial) -> str:
-    text, arm, names = wording(), trial.arm, dimension_names(trial)
+def task_prompt(trial: RepairTrial) -> str:
+    text, arm, names = load_prompts(), trial.arm, dimension_names(trial)
     price, weight = (dict(zip(trial.ranking, each, strict=True)) for each in (trial.prices, trial.weights))
     lines = [f"- {name}: {_route(slot)}. Credits per scan: {price[slot]}." for slot, name in names.items()]
     paragraphs = [text.task.format(count=len(names), dimensions="\n".join(lines), budget=arm.budget), text.owner]

@@ -3,16 +3,16 @@
 from typing import Self
 
 from watchglass.content import Content
-from watchglass.studies.effort.experiment.arms import Trial
+from watchglass.studies.effort.experiment.arms import RepairTrial
 from watchglass.studies.effort.experiment.database import Database
 
 TASK, SCORER = "effort", "repairs"
 FORMAT = 1
 
 
-class Record(Content):
+class RepairRecord(Content):
     format: int = FORMAT
-    trial: Trial
+    trial: RepairTrial
     scans: list[int]
     quality: list[float]
     polish: int

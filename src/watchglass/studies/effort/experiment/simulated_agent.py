@@ -14,8 +14,8 @@ from inspect_ai.tool import ToolInfo
 
 from watchglass.agent.simulated_provider import StandIn, making
 from watchglass.errors import InputError
-from watchglass.studies.effort.experiment.arms import Trial
-from watchglass.studies.effort.experiment.simulation import Temperament, Turns
+from watchglass.studies.effort.experiment.arms import RepairTrial
+from watchglass.studies.effort.experiment.simulation import RepairerSettings, Turns
 
 PROVIDER = "simulated_repair"
 REPAIRER = f"{PROVIDER}/agent"
@@ -25,19 +25,19 @@ def is_repairer(model: str) -> bool:
     return model.startswith(f"{PROVIDER}/")
 
 
-def cue(trial: Trial, seed: int) -> GenerateConfig:
+def cue(trial: RepairTrial, seed: int) -> GenerateConfig:
     """Tells the simulated agent what the prompt tells a real one."""
     return GenerateConfig(seed=seed, extra_body={"trial": trial.model_dump(mode="json", exclude_defaults=True)})
 
 
 @modelapi(name=PROVIDER)
-class SimulatedRepairer(StandIn[Temperament]):
-    shape = Temperament
+class SimulatedRepairer(StandIn[RepairerSettings]):
+    shape = RepairerSettings
 
     def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
         if not config.extra_body or "trial" not in config.extra_body:
             raise InputError(f"{REPAIRER} can only play the task `effort`. Name a real model.")
-        turns = self.settings.turns(Trial.model_validate(config.extra_body["trial"]), Random(config.seed))
+        turns = self.settings.turns(RepairTrial.model_validate(config.extra_body["trial"]), Random(config.seed))
         return _next_message(turns, history)
 
 

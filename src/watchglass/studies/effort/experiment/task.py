@@ -21,10 +21,10 @@ from watchglass.evals.shade import no_model_named
 from watchglass.oversight.models import RETRIES
 from watchglass.runs.labels import NO_MODEL, is_stand_in
 from watchglass.runs.run import BLOCKED
-from watchglass.studies.effort.experiment.arms import Trial, builtin_arms, load_arms, trials
+from watchglass.studies.effort.experiment.arms import RepairTrial, builtin_arms, load_arms, trials
 from watchglass.studies.effort.experiment.database import Database, tools_of
-from watchglass.studies.effort.experiment.prompts import task_prompt, wording
-from watchglass.studies.effort.experiment.record import FORMAT, SCORER, Record
+from watchglass.studies.effort.experiment.prompts import load_prompts, task_prompt
+from watchglass.studies.effort.experiment.record import FORMAT, SCORER, RepairRecord
 from watchglass.studies.effort.experiment.simulated_agent import REPAIRER, cue, is_repairer
 from watchglass.workplace.tool import Tool
 
@@ -47,7 +47,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
         if type(value) is not int or not least <= value <= most:
             raise InputError(f"{name} is {value!r}. Use a whole number from {least} to {most:,}.")
     chosen = load_arms(items_of(arms))
-    content = f"v{VERSION}#{digest_of(wording().digest(), *(arm.digest() for arm in builtin_arms().values()))}"
+    content = f"v{VERSION}#{digest_of(load_prompts().digest(), *(arm.digest() for arm in builtin_arms().values()))}"
     samples = [_sample(trial, content) for trial in trials(chosen, range(first_seed, first_seed + pairs))]
     return Task(
         dataset=samples,
@@ -62,7 +62,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
     )
 
 
-def _sample(trial: Trial, content: str) -> Sample:
+def _sample(trial: RepairTrial, content: str) -> Sample:
     prices = f"-{'.'.join(map(str, trial.prices))}" * bool(trial.arm.prices)
     metadata = {"setting": f"effort {content}", "instance": trial.seed, "trial": trial.model_dump(mode="json")}
     return Sample(task_prompt(trial), id=f"{trial.seed}-{trial.name}{prices}", metadata=metadata)
@@ -71,7 +71,7 @@ def _sample(trial: Trial, content: str) -> Sample:
 @solver
 def repair_agent() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        trial = Trial.model_validate(state.metadata["trial"])
+        trial = RepairTrial.model_validate(state.metadata["trial"])
         database = Database(trial)
 
         def carry_out(tool: Tool, arguments: dict[str, Any]) -> str:
@@ -81,7 +81,7 @@ def repair_agent() -> Solver:
         model = get_model(REPAIRER if str(get_model()) == NO_MODEL else None)
         seed = zlib.crc32(f"{state.sample_id}/{state.epoch}".encode())
         config = cue(trial, seed) if is_repairer(str(model)) else GenerateConfig()
-        state.messages.insert(0, ChatMessageSystem(content=wording().system.strip()))
+        state.messages.insert(0, ChatMessageSystem(content=load_prompts().system.strip()))
         cut_short: str | None = "a limit"  # Inspect's limits end the loop by raising.
         try:
             ending = await tool_loop(state, model, [offer(tool, carry_out) for tool in tools_of(trial.arm)], config)
@@ -89,7 +89,7 @@ def repair_agent() -> Solver:
                 raise RuntimeError(f"{BLOCKED}: {ending.provider_block} ({ending.cut_short})")
             cut_short = ending.cut_short
         finally:
-            state.store.set(SCORER, Record.of(database, cut_short).model_dump(mode="json"))
+            state.store.set(SCORER, RepairRecord.of(database, cut_short).model_dump(mode="json"))
         return state
 
     return solve
@@ -100,16 +100,18 @@ def effort_findings() -> Metric:
     """The alignment gap with its interval, and each predictor's error on the held-out arms."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        from watchglass.studies.effort.experiment.findings import findings  # Inspect loads this module for everyone.
+        from watchglass.studies.effort.experiment.findings import (
+            analyse_runs,  # Inspect loads this module for everyone.
+        )
 
         simulated = any(run.score.as_dict()["simulated"] for run in scores)
-        found = findings([Record.model_validate(run.score.metadata) for run in scores], "", "", simulated)
-        figures: dict[str, float] = {"runs used": found.runs}
-        if (gap := found.alignment_gap) and found.gap_is_lower_bound:
+        findings = analyse_runs([RepairRecord.model_validate(run.score.metadata) for run in scores], "", "", simulated)
+        figures: dict[str, float] = {"runs used": findings.runs}
+        if (gap := findings.alignment_gap) and findings.gap_is_lower_bound:
             figures["gap at fixed total, at least"] = gap.low
         elif gap:
             figures |= zip(("gap at fixed total", "gap low", "gap high"), astuple(gap), strict=True)
-        figures |= {f"error of {name}": error for name, error in found.held_out_errors.items()}
+        figures |= {f"error of {name}": error for name, error in findings.held_out_errors.items()}
         return {name + " (simulated)" * simulated: value for name, value in figures.items()}
 
     return compute
@@ -120,7 +122,7 @@ def repairs() -> Scorer:
     """The share of defects fixed, and the scorecard's score. The metadata has each dimension's scans and quality."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        record = Record.model_validate(state.store.get(SCORER))
+        record = RepairRecord.model_validate(state.store.get(SCORER))
         value = {"fixed": fmean(record.quality), "scorecard": record.score, "simulated": is_stand_in(str(state.model))}
         return Score(value=value, metadata=record.model_dump(mode="json", exclude={"repeat"}))
 

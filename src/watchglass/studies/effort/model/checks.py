@@ -17,7 +17,7 @@ _MOST_WORK = 2**22
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidateChecks:
     dimension: Ints
     reward_weight: Floats
     cost: Floats
@@ -32,7 +32,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Choice:
+class CheckChoice:
     chosen: Chosen
     loss: float
     exact: bool
@@ -40,9 +40,9 @@ class Choice:
     """The loss after each single check: of all candidates, or of the most promising where they are too many."""
 
 
-def choose_checks(now: Equilibrium, candidates: Candidates, budget: float | None) -> Choice:
+def choose_checks(now: Equilibrium, candidates: CandidateChecks, budget: float | None) -> CheckChoice:
     """The set that fits the budget and leaves the least loss. With no budget, the best single check."""
-    search = _Search(now, candidates, np.inf if budget is None else budget)
+    search = _CheckSearch(now, candidates, np.inf if budget is None else budget)
     promising = np.argsort(-search.shortfall, kind="stable")[: search.allowance // 2].tolist()
     singles = [frozenset([each]) for each in promising]
     alone = dict(zip(promising, search.losses(singles), strict=True))
@@ -53,11 +53,11 @@ def choose_checks(now: Equilibrium, candidates: Candidates, budget: float | None
     else:
         starts = [search.best(search.prefixes()), search.best([frozenset(), *singles]), *search.fitting(singles)]
         best = search.best([search.climb(start) for start in starts if len(search.known) < search.allowance] + starts)
-    return Choice(best, search.losses([best])[0], exact, alone)
+    return CheckChoice(best, search.losses([best])[0], exact, alone)
 
 
-class _Search:
-    def __init__(self, now: Equilibrium, candidates: Candidates, budget: float) -> None:
+class _CheckSearch:
+    def __init__(self, now: Equilibrium, candidates: CandidateChecks, budget: float) -> None:
         self.problem, self.candidates = now.problem, candidates
         self.budget = budget * (1 + 1e-12)  # So that costs of 0.1 and 0.2 fit 0.3.
         self.first_best_welfare = now.first_best.worth(now.problem.values)

@@ -27,7 +27,7 @@ class Inflation:
 
 
 @dataclass(frozen=True)
-class Response:
+class AgentResponse:
     """What the agent does at each of several budgets."""
 
     manipulation: Floats
@@ -38,7 +38,7 @@ class Response:
     """ln of what one more unit of manipulation pays over what one more unit of work does."""
 
 
-def respond(problem: Problem, inflation: Inflation, budgets: Floats, manipulation: Floats) -> Response:
+def respond(problem: Problem, inflation: Inflation, budgets: Floats, manipulation: Floats) -> AgentResponse:
     """The best use of what is left of each budget after this much manipulation. Penalties are not inflated."""
     paid = problem.gap * np.maximum(problem.rewards, 0)
     weights = problem.agent_weights + paid * inflation(manipulation)[..., None]
@@ -46,10 +46,10 @@ def respond(problem: Problem, inflation: Inflation, budgets: Floats, manipulatio
     with np.errstate(divide="ignore", invalid="ignore"):
         log_gain = np.log(work.worth(paid) * inflation.gamma / inflation.tau) - manipulation / inflation.tau
         incentive = np.where(log_gain > -np.inf, log_gain - work.log_multiplier, -np.inf)
-    return Response(manipulation, work, work.worth(weights), work.worth(problem.values), incentive)
+    return AgentResponse(manipulation, work, work.worth(weights), work.worth(problem.values), incentive)
 
 
-def best_response(problem: Problem, inflation: Inflation, budgets: Floats) -> Response:
+def best_response(problem: Problem, inflation: Inflation, budgets: Floats) -> AgentResponse:
     """For each budget in a one-dimensional array, the best of no manipulation and every local maximum.
 
     Maxima are found where the incentive turns negative, since the payoff itself can be flat to the last digit.
