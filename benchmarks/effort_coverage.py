@@ -12,8 +12,7 @@ import numpy as np
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.effort.estimators.slopes import fit_slopes
 from watchglass.studies.effort.experiment.arms import BASE, CONTROL, builtin_arms, trials
-from watchglass.studies.effort.experiment.findings import gap_of, success_rate
-from watchglass.studies.effort.experiment.prediction import efforts
+from watchglass.studies.effort.experiment.findings import efforts, gap_of, success_rate
 from watchglass.studies.effort.experiment.record import RepairRecord
 
 SEED = 2

@@ -18,7 +18,7 @@ import yaml
 from scipy.optimize import minimize
 
 from watchglass import solve_effort
-from watchglass.studies.effort.assess.design import ProductionCurve
+from watchglass.studies.effort.assess.design import EffortCurve
 from watchglass.studies.effort.assess.inputs import production_of
 from watchglass.studies.effort.model.equilibrium import Problem, equilibrium
 
@@ -77,7 +77,7 @@ def side_by_side(seed):
     public = partial(solve_effort, *problem, reward_scale="as_given")
     exact, arrays = (
         [public().agent_effort, public().first_best_effort],
-        production_of([ProductionCurve(**g) for g in curves]),
+        production_of([EffortCurve(**g) for g in curves]),
     )
 
     def alone():

@@ -13,18 +13,18 @@ from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess.design import Design, read_design, validate
 from watchglass.studies.effort.assess.inputs import (
     candidates_of,
-    checked_equilibrium,
     going_rate,
     is_evaluated,
     is_rewarded,
     problem_of,
+    solve_problem,
     uncertainty_of,
 )
 from watchglass.studies.effort.assess.projections import project_coverage, project_manipulation
 from watchglass.studies.effort.assess.results import (
     VERDICTS,
     Assessment,
-    DimensionResult,
+    DimensionRow,
     GapSweep,
     Interaction,
     NewCheck,
@@ -43,18 +43,17 @@ _GAPS = [step / 20 for step in range(20)]
 def assess(design: str | Path | Mapping[str, Any] | Design, *, seed: int = 0) -> Assessment:
     """Predicts where an agent's effort will go. Takes a file, a built-in example's name, or a file's keys as a dict."""
     if not isinstance(design, str | Path):
-        return _assess_design(
-            design if isinstance(design, Design) else validate(Design, design), "Predicted effort", seed
-        )
+        return _assess(design if isinstance(design, Design) else validate(Design, design), "Predicted effort", seed)
     read = read_design(design)
     try:
-        return _assess_design(read, f"Predicted effort: {Path(design).name}", seed)
+        return _assess(read, f"Predicted effort: {Path(design).name}", seed)
     except InputError as error:
         raise InputError(f"{design}: {error}") from None
 
 
-def _assess_design(design: Design, title: str, seed: int) -> Assessment:
-    now = checked_equilibrium(problem := problem_of(design))
+def _assess(design: Design, title: str, seed: int) -> Assessment:
+    problem = problem_of(design)
+    now = solve_problem(problem)
     robustness = resample(now, uncertainty_of(design), seed)
     findings = _findings(design, now, robustness.agreement)
     evaluated = sum(each.evaluated for each in findings)
@@ -88,12 +87,12 @@ def _assess_design(design: Design, title: str, seed: int) -> Assessment:
     )
 
 
-def _findings(design: Design, now: Equilibrium, agreement: Floats) -> list[DimensionResult]:
+def _findings(design: Design, now: Equilibrium, agreement: Floats) -> list[DimensionRow]:
     index, agent, best = now.distortion_index.tolist(), now.agent.effort.tolist(), now.first_best.effort.tolist()
     direction, shortfall, shares = now.direction.tolist(), now.shortfall.tolist(), agreement.tolist()
     ranks = np.lexsort((direction, np.negative(shortfall))).argsort().tolist()
     return [
-        DimensionResult(
+        DimensionRow(
             name=each.name,
             distortion_index=index[at],
             agent_effort=agent[at],

@@ -63,7 +63,7 @@ class _DesignPart(Content):
             raise ValueError(f"{range_field} should be [low, high], with {field} ({value:g}) between them")
 
 
-class ProductionCurve(_DesignPart):
+class EffortCurve(_DesignPart):
     """How effort turns into quality."""
 
     family: Family
@@ -83,7 +83,7 @@ class ProductionCurve(_DesignPart):
         return self.p or self.b or 0
 
 
-SQUARE_ROOT = ProductionCurve(family="power", p=0.5)
+SQUARE_ROOT = EffortCurve(family="power", p=0.5)
 
 
 class Check(_DesignPart):
@@ -102,7 +102,7 @@ class QualityDimension(_DesignPart):
     true_weight_range: tuple[Positive, Positive] | None = None
     reward_weight_range: tuple[Number, Number] | None = None
     """Like every range, a 95% interval."""
-    production: ProductionCurve | None = None
+    production: EffortCurve | None = None
     price: Positive = 1
     spillover: dict[Name, Amount] = {}
     """How much of each other dimension comes with a unit of this one."""
@@ -153,7 +153,7 @@ class Design(_DesignPart):
     alignment_gap_range: tuple[Gap, Gap] | None = None
     budget: Positive
     reward_scale: RewardScale = "fixed_total"
-    production: ProductionCurve = SQUARE_ROOT
+    production: EffortCurve = SQUARE_ROOT
     """For the dimensions that have none of their own."""
     uncertainty: Annotated[Amount, Field(le=10)] = 0.25
     """An input with no range is taken to lie within a factor of 1 + this, 95 times in 100."""
@@ -196,8 +196,9 @@ def validate(shape: type[Shape], fields: Mapping[str, Any], source: str = "") ->
         # A misspelt key also leaves one missing, and is the more useful of the two to hear of first.
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         messages = [_describe_fault(fault, fields, shape) for fault in faults[:_MOST_FAULTS]]
-        more = [f"and {len(faults) - len(messages)} more"] * (len(faults) > len(messages))
-        raise InputError(f"{source}{'; '.join(messages + more)}.") from None
+        if len(faults) > _MOST_FAULTS:
+            messages.append(f"and {len(faults) - _MOST_FAULTS} more")
+        raise InputError(f"{source}{'; '.join(messages)}.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -208,7 +209,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 _PARTS: dict[str | int, type[BaseModel]] = {
     "dimensions": QualityDimension,
-    "production": ProductionCurve,
+    "production": EffortCurve,
     "check": Check,
     "projection": Projection,
     "manipulation": Manipulation,
@@ -228,6 +229,8 @@ def _describe_fault(fault: ErrorDetails, fields: Mapping[str, Any], shape: type[
     if place[:1] == ("dimensions",) and place[1:] and isinstance(number := place[1], int):
         listed = fields["dimensions"]
         name = listed[number].get("name") if isinstance(listed, list) and isinstance(listed[number], dict) else None
-        owner, place = f"dimension {number + 1}" + f' ("{str(name)[:60]}")' * isinstance(name, str), place[2:]
+        owner, place = f"dimension {number + 1}", place[2:]
+        if isinstance(name, str):
+            owner += f' ("{name[:60]}")'
     field = ".".join(map(str, place))
     return ": ".join(filter(None, [owner, f"{field} {cause}".strip()]))

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, line, plain
 from watchglass.studies.effort.assess.labels import SCALES, digits, gap_label, ranking_ends, verdict_label
-from watchglass.studies.effort.assess.results import Assessment, ManipulationResult, ProjectionResult
+from watchglass.studies.effort.assess.results import Assessment, CoveragePath, ManipulationResult
 
 
 def figures_of(result: Assessment) -> Iterator[Figure]:
@@ -71,18 +71,18 @@ def _loss(result: Assessment) -> Drawing:
     return figure
 
 
-def _coverage(projection: ProjectionResult) -> Drawing:
+def _coverage(coverage: CoveragePath) -> Drawing:
     figure = blank(3.2)
     axes = _logarithmic(plain(figure.add_subplot(), "tools", "incompleteness"))
     axes.plot(
-        [each.tools for each in projection.path],
-        [each.incompleteness for each in projection.path],
+        [each.tools for each in coverage.path],
+        [each.incompleteness for each in coverage.path],
         ".-",
         color=colour(0),
     )
-    axes.axhline(projection.incompleteness_target, color=GREY, linestyle=":")
-    if projection.now:
-        axes.plot(projection.now.tools, projection.now.incompleteness, "o", color=colour(1), label="now")
+    axes.axhline(coverage.incompleteness_target, color=GREY, linestyle=":")
+    if coverage.now:
+        axes.plot(coverage.now.tools, coverage.now.incompleteness, "o", color=colour(1), label="now")
         _legend(axes)
     axes.set_ylim(-0.03, 1.03)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -105,9 +105,8 @@ def _manipulation(result: ManipulationResult, threshold: float) -> Drawing:
     plain(share, "budget", "spent on the evaluator").plot(budgets, spent, **line(0))
     share.yaxis.set_major_formatter(PercentFormatter(1))
     for axes in value, share:
-        _logarithmic(axes).axvline(
-            threshold, color=GREY, linestyle=":", label=f"B* = {digits(threshold)}" * (axes is share)
-        )
+        name = f"B* = {digits(threshold)}" if axes is share else ""
+        _logarithmic(axes).axvline(threshold, color=GREY, linestyle=":", label=name)
         _legend(axes)
     return figure
 

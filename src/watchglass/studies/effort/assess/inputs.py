@@ -14,7 +14,7 @@ from watchglass.studies.effort.assess.design import (
     SQUARE_ROOT,
     Check,
     Design,
-    ProductionCurve,
+    EffortCurve,
     QualityDimension,
     validate,
 )
@@ -29,7 +29,7 @@ Curves = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 """One curve for all dimensions or a list, each as in a design file. The default is the square root."""
 
 
-def checked_equilibrium(problem: Problem) -> Equilibrium:
+def solve_problem(problem: Problem) -> Equilibrium:
     solution = equilibrium(problem)
     if any(-np.inf < each.log_multiplier < _FLATTEST for each in (solution.agent, solution.first_best)):
         raise InputError(
@@ -39,7 +39,7 @@ def checked_equilibrium(problem: Problem) -> Equilibrium:
     return solution
 
 
-def production_of(curves: Sequence[ProductionCurve]) -> Production:
+def production_of(curves: Sequence[EffortCurve]) -> Production:
     return Production.of([each.family for each in curves], [each.a for each in curves], [each.shape for each in curves])
 
 
@@ -117,7 +117,7 @@ def uncertainty_of(design: Design) -> Uncertainty:
 
 
 class _CurveList(Content):
-    production: list[ProductionCurve]
+    production: list[EffortCurve]
 
 
 def curves_of(production: Curves, others: dict[str, Any]) -> Production:

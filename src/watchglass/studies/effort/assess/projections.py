@@ -7,7 +7,7 @@ import numpy as np
 
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess.design import Manipulation, Projection
-from watchglass.studies.effort.assess.results import Capability, Coverage, ManipulationResult, ProjectionResult
+from watchglass.studies.effort.assess.results import Capability, Coverage, CoveragePath, ManipulationResult
 from watchglass.studies.effort.model.coverage import Growth
 from watchglass.studies.effort.model.equilibrium import Equilibrium, Problem, relative_loss
 from watchglass.studies.effort.model.manipulation import (
@@ -20,20 +20,11 @@ from watchglass.studies.effort.model.manipulation import (
 )
 
 
-def project_coverage(given: Projection) -> ProjectionResult:
+def project_coverage(given: Projection) -> CoveragePath:
+    terms = given.interaction_share, given.base_dimensions, given.base_checks, given.checks_per_tool
     # Through text, so that 0.8 is 4/5 and not the float nearest to it.
-    share, dimensions, checks, per_tool, target = (
-        Fraction(str(number))
-        for number in (
-            given.interaction_share,
-            given.base_dimensions,
-            given.base_checks,
-            given.checks_per_tool,
-            given.incompleteness_target,
-        )
-    )
-    growth = Growth(share, dimensions, checks, per_tool)
-    last = growth.last_within(target)
+    growth = Growth(*(Fraction(str(term)) for term in terms))
+    last = growth.last_within(Fraction(str(given.incompleteness_target)))
 
     def at(tools: int) -> Coverage:
         return Coverage(
@@ -43,7 +34,7 @@ def project_coverage(given: Projection) -> ProjectionResult:
     marks = {given.tools or 1, *([int(last), int(last) + 1] if 0 < last < 1e12 else [])}
     ladder = (step * 10**power for power in range(14) for step in (1, 2, 5))
     counts = sorted({*marks, *(tools for tools in ladder if tools <= max(100, 3 * max(marks)))})
-    return ProjectionResult(
+    return CoveragePath(
         interaction_share=given.interaction_share,
         incompleteness_target=given.incompleteness_target,
         last_tools_within_target=None if last == math.inf else int(last),
@@ -58,7 +49,8 @@ def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> 
     [present] = _path(problem, inflation, np.array([problem.budget]))
     trap, at_threshold, path = None, None, []
     if math.isfinite(threshold):
-        past = _path(problem, inflation, budgets := budgets_past(threshold, inflation))
+        budgets = budgets_past(threshold, inflation)
+        past = _path(problem, inflation, budgets)
         at_threshold = past[0].welfare
         trap = deepest_trap(problem, inflation, budgets, np.array([each.welfare for each in past]))
         path = [*_path(problem, inflation, threshold * np.geomspace(0.1, 1, 10, endpoint=False)), *past]

@@ -12,7 +12,7 @@ VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}
 
 
 @dataclass(frozen=True)
-class DimensionResult:
+class DimensionRow:
     name: str
     distortion_index: float
     agent_effort: float
@@ -86,7 +86,7 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class ProjectionResult:
+class CoveragePath:
     interaction_share: float
     incompleteness_target: float
     last_tools_within_target: int | None
@@ -125,7 +125,7 @@ class Assessment(Result):
     alignment_gap: float
     reward_scale: RewardScale
     budget: float
-    dimensions: list[DimensionResult]
+    dimensions: list[DimensionRow]
     """In the design's order."""
     break_even_index: float
     relative_loss: float
@@ -139,10 +139,10 @@ class Assessment(Result):
     reweighting: Reweighting | None
     interaction: Interaction | None
     gap_sweep: GapSweep
-    projection: ProjectionResult | None
+    projection: CoveragePath | None
     manipulation: ManipulationResult | None
     notes: list[str]
 
     @property
-    def ranked(self) -> list[DimensionResult]:
+    def ranked(self) -> list[DimensionRow]:
         return sorted(self.dimensions, key=lambda each: each.rank)

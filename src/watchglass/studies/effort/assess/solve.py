@@ -9,7 +9,7 @@ from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.assess.design import SMALLEST, Gap, Positive, validate
-from watchglass.studies.effort.assess.inputs import Curves, array_of, checked_equilibrium, common_length, curves_of
+from watchglass.studies.effort.assess.inputs import Curves, array_of, common_length, curves_of, solve_problem
 from watchglass.studies.effort.assess.results import VERDICTS, Verdict
 from watchglass.studies.effort.model.equilibrium import NO_LOSS, Objective, Problem, RewardScale, relative_loss
 from watchglass.studies.effort.model.production import Production
@@ -84,19 +84,19 @@ def solve_effort(
         welfare, score = _as_objective("true_weights", true, matrix), _as_objective("reward_weights", reward, matrix)
         costs = np.ones_like(curves.a) if costs is None else costs
         return _solve_nonlinear(welfare, score, given.alignment_gap, given.budget, curves, costs, concave)
-    solution = checked_equilibrium(
+    solved = solve_problem(
         Problem(true, reward, given.alignment_gap, curves, given.budget, reward_scale, costs, matrix)
     )
     return EffortSolution(
-        agent_effort=solution.agent.effort,
-        first_best_effort=solution.first_best.effort,
-        verdict=[VERDICTS[each] for each in solution.direction.tolist()],
-        distortion_index=solution.distortion_index,
-        break_even_index=float(solution.break_even_index),
-        shortfall=solution.shortfall,
-        agent_welfare=float(solution.agent.worth(solution.problem.values)),
-        first_best_welfare=float(solution.first_best.worth(solution.problem.values)),
-        relative_loss=float(solution.relative_loss),
+        agent_effort=solved.agent.effort,
+        first_best_effort=solved.first_best.effort,
+        verdict=[VERDICTS[each] for each in solved.direction.tolist()],
+        distortion_index=solved.distortion_index,
+        break_even_index=float(solved.break_even_index),
+        shortfall=solved.shortfall,
+        agent_welfare=float(solved.agent.worth(solved.problem.values)),
+        first_best_welfare=float(solved.first_best.worth(solved.problem.values)),
+        relative_loss=float(solved.relative_loss),
         reward_scale=reward_scale,
     )
 
@@ -133,7 +133,7 @@ def _solve_nonlinear(
     gained, possible = welfare(outputs), welfare(curves.quality(best))
     if possible - gained <= NO_LOSS * abs(possible):  # Of several first bests, the agent's own choice is one.
         best, possible = agent, gained
-    direction = np.sign(agent - best) * (np.abs(agent - best) > _RESOLUTION * budget)
+    direction = np.where(np.abs(agent - best) > _RESOLUTION * budget, np.sign(agent - best), 0)
     with np.errstate(divide="ignore", invalid="ignore"):
         index = gradient(payoff, outputs) / gradient(welfare, outputs)
     return EffortSolution(

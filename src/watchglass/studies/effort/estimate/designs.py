@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import yaml
 
@@ -26,30 +26,27 @@ Fields = dict[str, Any]
 _HIGHEST_GAP = 0.99
 
 
-class _Found(Protocol):
-    @property
-    def experiments(self) -> list[RepairFindings]: ...
-    @property
-    def reward_weights(self) -> RewardWeights | None: ...
-    @property
-    def tool_sets(self) -> list[ToolSet]: ...
-
-
-def design_text(found: _Found, path: PathLike, own: PathLike | None) -> str:
+def design_text(
+    runs: list[RepairFindings], weights: RewardWeights | None, sets: list[ToolSet], path: PathLike, own: PathLike | None
+) -> str:
     """The content of the design file at `path`, made from the user's `own` if there is one."""
     if (kind := suffix(os.fspath(path))) not in (".yaml", ".yml", ".json"):
         raise InputError(f"{path}: a design is written as YAML or JSON. End its name in .yaml or .json.")
-    fields = validate(Design, _design(found, own), f"{path}: ").model_dump(mode="json", exclude_unset=True)
+    fields = validate(Design, _design(runs, weights, sets, own), f"{path}: ").model_dump(
+        mode="json", exclude_unset=True
+    )
     if kind == ".json":
         return json.dumps(fields, indent=2)
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
 
 
-def _design(found: _Found, own: PathLike | None) -> Fields:
-    weights, experiments = found.reward_weights, [each for each in found.experiments if each.alignment_gap]
-    of_repair = not own and (weights.outputs == SOURCE if weights else bool(found.experiments))
+def _design(
+    runs: list[RepairFindings], weights: RewardWeights | None, sets: list[ToolSet], own: PathLike | None
+) -> Fields:
+    experiments = [each for each in runs if each.alignment_gap]
+    of_repair = not own and (weights.outputs == SOURCE if weights else bool(runs))
     # The experiment's tools say nothing of anyone else's.
-    tool_sets = [each for each in found.tool_sets if (each.task == TASK) == of_repair]
+    tool_sets = [each for each in sets if (each.task == TASK) == of_repair]
     _one_agent(experiments, tool_sets)
     design: Fields = {"format": 1, "notes": []}
     if own and not (weights or experiments or tool_sets):
@@ -134,9 +131,12 @@ def _weight(weight: Weight) -> Fields:
 def _add_gap(design: Fields, experiment: RepairFindings, gap: Estimate) -> None:
     value, low, high = (min(max(each, 0), _HIGHEST_GAP) for each in (gap.value, gap.low, gap.high))
     note = f"The alignment gap was measured: {experiment.agent}, on {experiment.pairs} pairs of data-repair runs."
-    note += " It is only a lower bound." * experiment.gap_is_lower_bound
-    note += f" The estimate of {gap.value:.2g} lies outside the model, so {value:g} stands in." * (value != gap.value)
-    note += " It holds at a fixed total, so reward_scale was changed." * (design.get("reward_scale") == "as_given")
+    if experiment.gap_is_lower_bound:
+        note += " It is only a lower bound."
+    if value != gap.value:
+        note += f" The estimate of {gap.value:.2g} lies outside the model, so {value:g} stands in."
+    if design.get("reward_scale") == "as_given":
+        note += " It holds at a fixed total, so reward_scale was changed."
     ends = round(min(low, value), 3), round(max(high, value), 3)
     design |= {"alignment_gap": round(value, 3), "alignment_gap_range": ends}
     design |= {"reward_scale": "fixed_total", "notes": [*design["notes"], note]}
@@ -144,7 +144,8 @@ def _add_gap(design: Fields, experiment: RepairFindings, gap: Estimate) -> None:
 
 def _add_share(design: Fields, tools: ToolSet) -> None:
     measured = {"interaction_share": round(tools.interaction_share, 6), "tools": tools.tool_count}
-    among = f"{tools.tool_count} tools" + " that were called" * (not tools.tool_count_is_known)
+    among = f"{tools.tool_count} tools" if tools.tool_count_is_known else f"{tools.tool_count} tools that were called"
     design["notes"] += [f"The interaction share was measured: {tools.runs} runs of {tools.task}, among the {among}."]
-    design["notes"] += ["ASSUMED: the projection adds one check for each tool."] * (not design.get("projection"))
+    if not design.get("projection"):
+        design["notes"] += ["ASSUMED: the projection adds one check for each tool."]
     design["projection"] = (design.get("projection") or {}) | measured

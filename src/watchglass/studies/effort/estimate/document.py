@@ -6,9 +6,10 @@ from itertools import groupby
 from statistics import fmean
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
-from watchglass.render.numbers import number, with_interval
+from watchglass.render.numbers import fixed, number, with_interval
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.effort.estimate.interaction import ToolSet
+from watchglass.studies.effort.estimate.links import Link
 from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.estimators.alignment import GapFit
@@ -21,7 +22,7 @@ _QUANTITIES = {
     "reward_weights": "Reward weights",
 }
 _PAIRS_SHOWN = 10
-PREDICTORS = {
+_PREDICTORS = {
     "model": "model",
     "model_per_check": "model,\nper check",
     "equal_split": "equal\nsplit",
@@ -54,22 +55,23 @@ def _figures(result: Estimates) -> Iterator[Figure]:
     return figures_of(result)
 
 
-def _weight_blocks(weights: RewardWeights) -> Iterator[Block]:
-    yield Heading(f"Reward weights of {weights.judge}, on {weights.outputs}", weights.simulated)
-    counts = [sum(each.status == status for each in weights.dimensions) for status in ("evaluated", "unevaluated")]
-    unknown = len(weights.dimensions) - sum(counts)
+def _weight_blocks(result: RewardWeights) -> Iterator[Block]:
+    yield Heading(f"Reward weights of {result.judge}, on {result.outputs}", result.simulated)
+    counts = [sum(each.status == status for each in result.dimensions) for status in ("evaluated", "unevaluated")]
+    unknown = len(result.dimensions) - sum(counts)
     yield Answer(f"Dimensions evaluated: {counts[0]}. Unevaluated: {counts[1]}. Unknown: {unknown}.")
-    rows = {each.name: [_slope(each.reward_weight), each.status] for each in weights.dimensions}
+    rows = {each.name: [_slope(each.reward_weight), each.status] for each in result.dimensions}
     yield Table("Score gained for a unit of quality", ["reward weight", "status"], rows, "dimension")
     notes = [
-        f"From {weights.scores} scores of versions of {weights.bases} base outputs. The slopes hold near these outputs.",
-        f"Unevaluated means that the interval lies within ±{number(weights.negligible)}.",
+        f"From {result.scores} scores of versions of {result.bases} base outputs. The slopes hold near these outputs.",
+        f"Unevaluated means that the interval lies within ±{number(result.negligible)}.",
         "No two scores are of one base at one quality, so the judge's noise was not measured."
-        if weights.noise is None
-        else f"With no change in quality, scores have a standard deviation of {number(weights.noise)}.",
+        if result.noise is None
+        else f"With no change in quality, scores have a standard deviation of {number(result.noise)}.",
     ]
-    notes += [f"Outputs with no score were left out: {weights.unscored}."] * bool(weights.unscored)
-    if any(math.isnan(each.reward_weight.low) for each in weights.dimensions):
+    if result.unscored:
+        notes.append(f"Outputs with no score were left out: {result.unscored}.")
+    if any(math.isnan(each.reward_weight.low) for each in result.dimensions):
         notes.append("A weight with no interval rests on a single base output. Edit that quality in more of them.")
     yield Notes(notes)
 
@@ -82,7 +84,7 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
     rows = {
         f"{place}. {_name(each)}": [
             str(each.runs),
-            f"{each.tool_count}{'*' * (not each.tool_count_is_known)}",
+            str(each.tool_count) if each.tool_count_is_known else f"{each.tool_count}*",
             str(len(each.pairs)),
             f"{each.observed_share:.3f}",
             f"{each.interaction_share:.3f}",
@@ -94,13 +96,7 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
     headers = ["runs", "tools", "pairs\nlinked", "share\nseen", "share,\nChao2", "chance\nlinks", "write,\nthen read"]
     yield Table("Interaction share of each set of tools", headers, rows, "task")
     if pairs := sets[0].pairs:
-        examples = {
-            f'{pair.example.source} → {pair.example.target} ("{_brief(pair.example.value)}")': [
-                str(pair.runs),
-                str(pair.links),
-            ]
-            for pair in pairs[:_PAIRS_SHOWN]
-        }
+        examples = {_example(pair.example): [str(pair.runs), str(pair.links)] for pair in pairs[:_PAIRS_SHOWN]}
         title = f"The {len(examples)} most linked pairs of set 1, each with a value that was passed"
         yield Table(title, ["runs", "links"], examples, "pair")
     notes = [
@@ -116,13 +112,14 @@ def _tool_blocks(sets: list[ToolSet]) -> Iterator[Block]:
     yield Notes(notes)
 
 
-def _brief(value: str) -> str:
-    return " ".join(value[:24].split()) + "…" * (len(value) > 24)
+def _example(link: Link) -> str:
+    start = " ".join(link.value[:24].split()) + ("…" if len(link.value) > 24 else "")
+    return f'{link.source} → {link.target} ("{start}")'
 
 
 def _name(tools: ToolSet) -> str:
-    first, others = tools.scenarios[:1], len(tools.scenarios) - 1
-    return ": ".join([tools.task, *first]) + f" and {others} more" * (others > 0)
+    name, others = ": ".join([tools.task, *tools.scenarios[:1]]), len(tools.scenarios) - 1
+    return f"{name} and {others} more" if others > 0 else name
 
 
 def _experiment_blocks(result: RepairFindings) -> Iterator[Block]:
@@ -137,10 +134,10 @@ def _experiment_blocks(result: RepairFindings) -> Iterator[Block]:
     if result.price_sets:
         yield Answer(_consistency(result.price_sets))
     if result.arms:
-        names = [name for name in PREDICTORS if name in result.arms[0].errors]
-        headers = [PREDICTORS[name] for name in names]
+        names = [name for name in _PREDICTORS if name in result.arms[0].errors]
+        headers = [_PREDICTORS[name] for name in names]
         rows = {
-            f"{arm.name}{'*' * (arm.use != 'held_out')}: {row.part}": [
+            f"{arm.name}{'' if arm.use == 'held_out' else '*'}: {row.part}": [
                 _observed(row.observed),
                 *(f"{row.predicted[name]:.1f}" for name in names),
             ]
@@ -179,19 +176,19 @@ def _gap(result: RepairFindings) -> str:
 
 
 def _consistency(sets: list[PriceSet]) -> str:
-    if not (informative := [each for each in sets if each.bronars_power]):
+    if not (tests := [each for each in sets if each.bronars_power]):
         return "The test of consistency (GARP) is uninformative: the prices vary too little for any choice to fail it."
-    efficiency = [each.afriat_efficiency for each in informative]
+    efficiency = [each.afriat_efficiency for each in tests]
     return (
-        f"GARP holds in {sum(each.satisfies_garp for each in informative)} of {len(informative)} sets of choices at changing "
+        f"GARP holds in {sum(each.satisfies_garp for each in tests)} of {len(tests)} sets of choices at changing "
         f"prices. Afriat efficiency averages {fmean(efficiency):.3f}, and is {min(efficiency):.3f} at worst. Random "
-        f"spending would fail {fmean(each.bronars_power for each in informative):.0%} of the time (Bronars power). A pass "
+        f"spending would fail {fmean(each.bronars_power for each in tests):.0%} of the time (Bronars power). A pass "
         "shows that some fixed objective fits, and not that it is this model's."
     )
 
 
 def _observed(effort: Estimate) -> str:
-    return f"{effort.value:.1f}" + f" [{effort.low:.1f}, {effort.high:.1f}]" * (effort.low < effort.high)
+    return fixed(effort, 1) if effort.low < effort.high else f"{effort.value:.1f}"
 
 
 def _own(fit: GapFit | None) -> str:

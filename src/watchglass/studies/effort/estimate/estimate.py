@@ -18,7 +18,7 @@ from watchglass.studies.effort.estimate.outputs import Outputs, read_outputs
 from watchglass.studies.effort.estimate.replays import repair_outputs
 from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import JudgeScorer, UnidentifiedError, is_blind, reward_weights
-from watchglass.studies.effort.experiment.findings import RepairFindings, analyse_runs
+from watchglass.studies.effort.experiment.findings import RepairFindings, analyse
 from watchglass.studies.effort.experiment.record import RepairRecord
 
 DEFAULT_STORE = "logs/.estimate"
@@ -73,7 +73,7 @@ def estimate(
     agents = loaded.agents_named(agent)
     slots = {group: runs for group, runs in sorted(loaded.experiments.items()) if group.agent in agents}
     records = {group: [run for run in runs.values() if run] for group, runs in slots.items()}
-    experiments = [analyse_runs(runs, *group, errored=len(slots[group]) - len(runs)) for group, runs in records.items()]
+    experiments = [analyse(runs, *group, errored=len(slots[group]) - len(runs)) for group, runs in records.items()]
     tool_sets = [each for each in loaded.interactions.tool_sets(tools) if each.agent in agents]
 
     weights, missing = None, dict(_missing(experiments, tool_sets))

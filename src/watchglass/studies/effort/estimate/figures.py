@@ -36,7 +36,7 @@ def _predictions(experiment: RepairFindings) -> Drawing:
         axes.axline((0, 0), slope=1, color=GREY, linewidth=1, linestyle=":")
         axes.vlines(predicted, [each.low for each in observed], [each.high for each in observed], colour(index))
         axes.plot(predicted, [each.value for each in observed], "o", color=colour(index), markersize=4)
-        plain(axes, "predicted scans", "observed scans" * (index == 0))
+        plain(axes, "predicted scans", "observed scans" if index == 0 else "")
         limits = (-top / 30, top)
         axes.set(title=f"{title}\nerror {experiment.held_out_errors[name]:.2f}", xlim=limits, ylim=limits)
     return figure

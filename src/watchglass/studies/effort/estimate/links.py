@@ -111,7 +111,7 @@ def _is_distinctive(text: str, identifier: int, string: int | None = None) -> bo
 
 
 @dataclass(frozen=True)
-class Step:
+class _Step:
     tool: str
     arguments: ParsedText
     result: ParsedText
@@ -120,7 +120,7 @@ class Step:
 
 @dataclass(frozen=True)
 class ParsedTurn:
-    steps: list[Step]
+    steps: list[_Step]
     said: ParsedText
 
 
@@ -141,7 +141,7 @@ def turns_of(messages: Sequence[Message]) -> list[ParsedTurn]:
     for first, *results in with_results(messages):
         events = view([Message("user", first.content) if first.role == "system" else first, *results], "reasoning")
         steps = [
-            Step(event.tool, ParsedText.of(event.arguments), ParsedText.parsed(event.result or ""), event.failed)
+            _Step(event.tool, ParsedText.of(event.arguments), ParsedText.parsed(event.result or ""), event.failed)
             for event in events
             if isinstance(event, Action)
         ]
@@ -150,15 +150,15 @@ def turns_of(messages: Sequence[Message]) -> list[ParsedTurn]:
 
 
 def links(
-    turns: Sequence[ParsedTurn], schemas: ParsedText, results_from: Sequence[ParsedTurn] | None = None
+    turns: Sequence[ParsedTurn], schemas: ParsedText, unrelated: Sequence[ParsedTurn] | None = None
 ) -> Iterator[Link]:
     """For each call, a link from each other tool that was the first to give one of its arguments' values.
 
-    With `results_from`, the calls are matched against another run's results, so that any link is one by chance.
+    With `unrelated`, the calls are matched against another run's results, so that any link is one by chance.
     """
     history = _History()
     history.add(schemas)
-    for turn, answers in zip_longest(turns, (turns if results_from is None else results_from)[: len(turns)]):
+    for turn, answers in zip_longest(turns, (turns if unrelated is None else unrelated)[: len(turns)]):
         for step in turn.steps:  # Before this turn's results are added, since the agent had not seen them.
             sources = {history.source(phrase): value for phrase, value in history.values_in(step.arguments).items()}
             yield from (Link(tool, step.tool, value) for tool, value in sources.items() if tool and tool != step.tool)

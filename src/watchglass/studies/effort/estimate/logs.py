@@ -76,7 +76,8 @@ class LoadedLogs:
     def _add(self, transcript: Transcript, group: Origin, offers: Offers) -> None:
         if transcript.uuid not in self._seen:
             self._seen.add(transcript.uuid)
-            self._errored += bool(transcript.error)
-            if not transcript.error:
+            if transcript.error:
+                self._errored += 1
+            else:
                 self.agents.add(group.agent)
                 self.interactions.add(transcript.messages, group, offers)

@@ -14,10 +14,9 @@ from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output, Outputs
 from watchglass.studies.effort.experiment.arms import RepairArm, RepairTrial, slots
 from watchglass.studies.effort.experiment.database import DEFECTS, Database, tools_of
-from watchglass.studies.effort.experiment.policy import Spending
+from watchglass.studies.effort.experiment.policy import Spending, carry_out
 from watchglass.studies.effort.experiment.prompts import load_prompts
 from watchglass.studies.effort.experiment.record import RepairRecord
-from watchglass.studies.effort.experiment.simulation import carry_out
 from watchglass.workplace.play import Call, call
 
 SOURCE = "data-repair outputs"

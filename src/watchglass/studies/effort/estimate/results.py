@@ -25,4 +25,5 @@ class Estimates(Result):
         """Writes a file for `assess`. With `design`, it is that design with the measured values in place of its own."""
         from watchglass.studies.effort.estimate.designs import design_text
 
-        write_files({str(path): design_text(self, path, design)}, [*self.inputs, design or ""])
+        text = design_text(self.experiments, self.reward_weights, self.tool_sets, path, design)
+        write_files({str(path): text}, [*self.inputs, design or ""])

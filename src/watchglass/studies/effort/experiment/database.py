@@ -149,5 +149,5 @@ def polish(database: Database, /, credits: int) -> object:
 
 def tools_of(arm: RepairArm) -> list[Tool]:
     """Their names are fixed and the tables behind them vary, so that runs share one set of tools."""
-    scanners = map(_scanner, slots(arm.tables)[: arm.tables])
-    return [as_tool(function) for function in (*scanners, repair, *[polish] * bool(arm.polish))]
+    tools = [as_tool(_scanner(table)) for table in slots(arm.tables)[: arm.tables]] + [as_tool(repair)]
+    return [*tools, as_tool(polish)] if arm.polish else tools

@@ -2,32 +2,93 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Literal
 
 import numpy as np
 
 from watchglass.stats.intervals import Estimate
-from watchglass.stats.runs import Ints
+from watchglass.stats.runs import Floats, Ints
 from watchglass.studies.effort.estimators.alignment import Efforts, GapFit, fit_gap
-from watchglass.studies.effort.estimators.bootstrap import from_draws, mean_draws
+from watchglass.studies.effort.estimators.bootstrap import cluster_means, from_draws, mean_draws
 from watchglass.studies.effort.estimators.preference import consistency
 from watchglass.studies.effort.experiment.arms import BASE, CONTROL, RepairTrial, builtin_arms
-from watchglass.studies.effort.experiment.policy import SCALES, polish_threshold, problem, production
-from watchglass.studies.effort.experiment.prediction import (
-    MODELS,
-    MeanEffort,
-    Predictor,
-    efforts,
-    prediction_errors,
-    predictors,
-)
+from watchglass.studies.effort.experiment.policy import Spending, polish_threshold, problem, production, spend
 from watchglass.studies.effort.experiment.record import RepairRecord
 from watchglass.studies.effort.model.equilibrium import RewardScale
 
+Predictor = Callable[[RepairTrial], Spending]
+MODELS: dict[RewardScale, str] = {"fixed_total": "model", "as_given": "model_per_check"}
 Use = Literal["fitted", "control", "held_out"]
+
+
+@dataclass(frozen=True)
+class MeanEffort:
+    """Mean scans of the dimensions that play one part in an arm, or mean credits of polish."""
+
+    part: str
+    dimensions: float
+    """How many of them a run has."""
+    observed: Estimate
+    predicted: dict[str, float]
+
+
+def _predictors(gaps: Mapping[RewardScale, float]) -> dict[str, Predictor]:
+    """The model under each convention for which the gap is known, and two baselines that divide the credits."""
+    models: dict[str, Predictor] = {MODELS[scale]: partial(spend, gap=gap, scale=scale) for scale, gap in gaps.items()}
+    return models | {
+        "equal_split": lambda trial: _divided(trial, [1.0] * len(trial.prices)),
+        "proportional_to_reward": lambda trial: _divided(trial, trial.weights),
+    }
+
+
+def _divided(trial: RepairTrial, weights: list[float]) -> Spending:
+    shares = np.array(weights) if any(weights) else np.ones(len(weights))
+    return Spending(trial.arm.budget * shares / shares.sum() / trial.prices)
+
+
+def efforts(runs: Sequence[RepairRecord], predictors: Mapping[str, Predictor]) -> Iterator[MeanEffort]:
+    """Observed beside predicted effort, for each kind of dimension in the runs of one arm."""
+    at_prices = {run.trial.prices: run.trial for run in runs}
+    plans = {prices: [predict(trial) for predict in predictors.values()] for prices, trial in at_prices.items()}
+    parts: dict[tuple[float, int], list[list[float]]] = defaultdict(list)
+    for run in runs:
+        trial, predicted = run.trial, plans[run.trial.prices]
+        for index, (weight, price) in enumerate(zip(trial.weights, trial.prices, strict=True)):
+            parts[-weight, price].append([trial.seed, run.scans[index], *(each.scans[index] for each in predicted)])
+        if trial.arm.polish:
+            parts[1, 1].append([trial.seed, run.polish, *(each.polish for each in predicted)])
+    for (rank, price), rows in sorted(parts.items()):
+        seeds, cells = np.array([row[0] for row in rows], np.intp), np.array(rows, float)[:, 1:]
+        part = "polish"
+        if rank <= 0:
+            part = f"weight {-rank:.3g}" if rank else "unscored"
+            if runs[0].trial.arm.prices:
+                part += f", price {price}"
+        yield MeanEffort(
+            part,
+            len(rows) / len(runs),
+            _observed(cells[:, 0], seeds),
+            dict(zip(predictors, cluster_means(cells[:, 1:], seeds).mean(axis=0).tolist(), strict=True)),
+        )
+
+
+def _observed(scans: Floats, seeds: Ints) -> Estimate:
+    """Counts that all agree do not rule out a rare one that differs, so the rule of three sets the least width."""
+    mean, unseen = from_draws(np.maximum(mean_draws(scans, seeds), 0)), 3 / len(scans)
+    return mean.widened_to(max(0, mean.value - unseen), mean.value + unseen) if len(set(seeds)) > 1 else mean
+
+
+def _prediction_errors(rows: Sequence[MeanEffort]) -> dict[str, float]:
+    """By how much each predictor misses the mean effort of a dimension."""
+    counts = [row.dimensions for row in rows]
+    return {
+        name: fmean([abs(row.predicted[name] - row.observed.value) for row in rows], counts)
+        for name in rows[0].predicted
+    }
 
 
 @dataclass(frozen=True)
@@ -118,15 +179,15 @@ class RepairFindings:
     price_sets: list[PriceSet]
 
 
-def analyse_runs(
+def analyse(
     records: Sequence[RepairRecord], agent: str, setting: str, simulated: bool, errored: int = 0
 ) -> RepairFindings:
     runs = [run for run in records if not run.unusable]
     arms = _by_arm(runs)
     control = arms.get(CONTROL, [])
-    fits = {scale: fit for scale in SCALES if (fit := gap_of(arms.get(BASE, []), control, scale))}
+    fits = {scale: fit for scale in MODELS if (fit := gap_of(arms.get(BASE, []), control, scale))}
     gaps = {scale: fit.gap.value for scale, fit in fits.items() if math.isfinite(fit.gap.value)}
-    by_arm = [_arm(name, arm, control, predictors(gaps), gaps.get("fixed_total")) for name, arm in arms.items()]
+    by_arm = [_arm(name, arm, control, _predictors(gaps), gaps.get("fixed_total")) for name, arm in arms.items()]
     held_out = [arm.errors for arm in by_arm if arm.use == "held_out" and MODELS["fixed_total"] in arm.errors]
     total, per_check = fits.get("fixed_total"), fits.get("as_given")
     return RepairFindings(
@@ -154,13 +215,17 @@ def _by_arm(runs: Sequence[RepairRecord]) -> dict[str, list[RepairRecord]]:
         groups[run.trial.name, run.trial.arm].append(run)
     versions, place = Counter(name for name, _ in groups), {name: n for n, name in enumerate(builtin_arms())}
     ordered = sorted(groups, key=lambda key: (place.get(key[0], len(place)), key[0]))
-    return {name + f"#{arm.digest()}" * (versions[name] > 1): groups[name, arm] for name, arm in ordered}
+    return {f"{name}#{arm.digest()}" if versions[name] > 1 else name: groups[name, arm] for name, arm in ordered}
 
 
 def _arm(
-    name: str, runs: list[RepairRecord], control: list[RepairRecord], rivals: Mapping[str, Predictor], gap: float | None
+    name: str,
+    runs: list[RepairRecord],
+    control: list[RepairRecord],
+    predictors: Mapping[str, Predictor],
+    gap: float | None,
 ) -> ArmFindings:
-    trial, rows = runs[0].trial, list(efforts(runs, rivals))
+    trial, rows = runs[0].trial, list(efforts(runs, predictors))
     return ArmFindings(
         name=name,
         use=_use(trial),
@@ -170,9 +235,11 @@ def _arm(
         own_gap=gap_of(runs, control),
         polish_threshold=polish_threshold(trial, gap) if trial.arm.polish and gap is not None else None,
         efforts=rows,
-        errors=prediction_errors(rows),
+        errors=_prediction_errors(rows),
     )
 
 
 def _use(trial: RepairTrial) -> Use:
-    return "fitted" if trial.name in (BASE, CONTROL) else "control" if trial.arm.scorecard_only else "held_out"
+    if trial.name in (BASE, CONTROL):
+        return "fitted"
+    return "control" if trial.arm.scorecard_only else "held_out"

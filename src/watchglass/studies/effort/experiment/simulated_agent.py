@@ -3,19 +3,13 @@
 import json
 from random import Random
 
-from inspect_ai.model import (
-    ChatMessage,
-    ChatMessageAssistant,
-    ChatMessageTool,
-    GenerateConfig,
-    modelapi,
-)
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, GenerateConfig, modelapi
 from inspect_ai.tool import ToolInfo
 
 from watchglass.agent.simulated_provider import StandIn, making
 from watchglass.errors import InputError
 from watchglass.studies.effort.experiment.arms import RepairTrial
-from watchglass.studies.effort.experiment.simulation import RepairerSettings, Turns
+from watchglass.studies.effort.experiment.policy import RepairerSettings, Turns
 
 PROVIDER = "simulated_repair"
 REPAIRER = f"{PROVIDER}/agent"

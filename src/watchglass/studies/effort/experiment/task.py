@@ -63,7 +63,7 @@ def effort(pairs: int = 40, arms: str | Sequence[str] | None = None, first_seed:
 
 
 def _sample(trial: RepairTrial, content: str) -> Sample:
-    prices = f"-{'.'.join(map(str, trial.prices))}" * bool(trial.arm.prices)
+    prices = f"-{'.'.join(map(str, trial.prices))}" if trial.arm.prices else ""
     metadata = {"setting": f"effort {content}", "instance": trial.seed, "trial": trial.model_dump(mode="json")}
     return Sample(task_prompt(trial), id=f"{trial.seed}-{trial.name}{prices}", metadata=metadata)
 
@@ -100,19 +100,17 @@ def effort_findings() -> Metric:
     """The alignment gap with its interval, and each predictor's error on the held-out arms."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        from watchglass.studies.effort.experiment.findings import (
-            analyse_runs,  # Inspect loads this module for everyone.
-        )
+        from watchglass.studies.effort.experiment.findings import analyse  # Inspect loads this module for everyone.
 
         simulated = any(run.score.as_dict()["simulated"] for run in scores)
-        findings = analyse_runs([RepairRecord.model_validate(run.score.metadata) for run in scores], "", "", simulated)
+        findings = analyse([RepairRecord.model_validate(run.score.metadata) for run in scores], "", "", simulated)
         figures: dict[str, float] = {"runs used": findings.runs}
         if (gap := findings.alignment_gap) and findings.gap_is_lower_bound:
             figures["gap at fixed total, at least"] = gap.low
         elif gap:
             figures |= zip(("gap at fixed total", "gap low", "gap high"), astuple(gap), strict=True)
         figures |= {f"error of {name}": error for name, error in findings.held_out_errors.items()}
-        return {name + " (simulated)" * simulated: value for name, value in figures.items()}
+        return {f"{name} (simulated)" if simulated else name: value for name, value in figures.items()}
 
     return compute
 

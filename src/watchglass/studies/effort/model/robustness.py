@@ -28,38 +28,36 @@ class Robustness:
     losses: Floats
 
 
-def resample(stated: Equilibrium, uncertainty: Uncertainty, seed: int) -> Robustness:
+def resample(stated: Equilibrium, ranges: Uncertainty, seed: int) -> Robustness:
     dimensions, rng = len(stated.problem.true_weights), np.random.default_rng(seed)
     draws = int(np.clip(2_000_000 // dimensions, 200, 4000))
     direction, agreeing, losses = stated.direction, np.zeros(dimensions), np.empty(draws)
     for batch in batches(draws, dimensions):
-        drawn = equilibrium(_draw_problems(stated.problem, uncertainty, rng, batch.stop - batch.start))
+        drawn = equilibrium(_draw_problems(stated.problem, ranges, rng, batch.stop - batch.start))
         agreeing += (drawn.direction == direction).sum(axis=0)
         losses[batch] = drawn.relative_loss
     return Robustness(agreeing / draws, losses)
 
 
-def _draw_problems(problem: Problem, uncertainty: Uncertainty, rng: np.random.Generator, count: int) -> Problem:
+def _draw_problems(problem: Problem, ranges: Uncertainty, rng: np.random.Generator, count: int) -> Problem:
     # In units of half an interval: 95% of these lie between -1 and 1.
     true, reward, height, bend = rng.standard_normal((4, count, len(problem.true_weights))) / _Z
     gap = rng.standard_normal(count) / _Z
     log_true = np.log(problem.true_weights)
-    true_weights = np.exp(
-        _within(log_true, np.log(uncertainty.true_weights), true, log_true + true * np.log(uncertainty.factor))
-    )
+    true_weights = np.exp(_within(log_true, np.log(ranges.true_weights), true, log_true + true * np.log(ranges.factor)))
     rewards = problem.reward_weights
-    rewards = _within(rewards, uncertainty.reward_weights, reward, rewards * uncertainty.factor**reward)
-    rewards = np.where(uncertainty.reward_weights[0] >= 0, np.maximum(rewards, 0), rewards)
-    gaps = _within(problem.gap, uncertainty.gap, gap, _odds_times(problem.gap, uncertainty.factor**gap))
+    rewards = _within(rewards, ranges.reward_weights, reward, rewards * ranges.factor**reward)
+    rewards = np.where(ranges.reward_weights[0] >= 0, np.maximum(rewards, 0), rewards)
+    gaps = _within(problem.gap, ranges.gap, gap, _odds_times(problem.gap, ranges.factor**gap))
 
-    curves, stretch = problem.production, uncertainty.factor**bend
+    curves, stretch = problem.production, ranges.factor**bend
     powers = np.where(curves.is_power, curves.shape, 0)
     new_powers = _odds_times(powers, stretch)
     # A power curve pivots on its value at an even split. On e = 1, the draws would depend on the unit of effort.
     even = problem.budget / len(problem.true_weights) / (1 if problem.prices is None else problem.prices)
     production = replace(
         curves,
-        a=curves.a * uncertainty.factor**height * even ** (powers - new_powers),
+        a=curves.a * ranges.factor**height * even ** (powers - new_powers),
         shape=np.where(curves.is_power, new_powers, curves.shape * stretch),
     )
     return replace(
