@@ -80,6 +80,7 @@ class EffortCurve(_DesignPart):
 
     @property
     def shape(self) -> float:
+        """The curve's own parameter, whichever of p and b that is."""
         return self.p or self.b or 0
 
 
@@ -95,6 +96,8 @@ class Check(_DesignPart):
 
 
 class QualityDimension(_DesignPart):
+    """One thing that the owner values, with what the evaluation pays for it."""
+
     name: Name
     true_weight: Positive
     reward_weight: Number
@@ -144,6 +147,8 @@ class Manipulation(_DesignPart):
 
 
 class Design(_DesignPart):
+    """A whole design file, which is all that `assess` needs."""
+
     format: Literal[1] = 1
     title: Name | None = None
     notes: list[str] = []
@@ -190,6 +195,7 @@ def read_design(name: str | Path) -> Design:
 
 
 def validate(shape: type[Shape], fields: Mapping[str, Any], source: str = "") -> Shape:
+    """The fields as this shape, or an InputError that says what is wrong in their author's terms."""
     try:
         return shape.model_validate(fields)
     except ValidationError as error:

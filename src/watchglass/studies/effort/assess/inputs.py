@@ -30,6 +30,7 @@ Curves = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
 def solve_problem(problem: Problem) -> Equilibrium:
+    """The equilibrium, unless the budget is so large that rounding would decide it."""
     solution = equilibrium(problem)
     if any(-np.inf < each.log_multiplier < _FLATTEST for each in (solution.agent, solution.first_best)):
         raise InputError(
@@ -40,10 +41,12 @@ def solve_problem(problem: Problem) -> Equilibrium:
 
 
 def production_of(curves: Sequence[EffortCurve]) -> Production:
+    """Curves as a design gives them, in the solver's form."""
     return Production.of([each.family for each in curves], [each.a for each in curves], [each.shape for each in curves])
 
 
 def problem_of(design: Design) -> Problem:
+    """The stated figures, without their ranges."""
     dimensions = design.dimensions
     prices = np.array([each.price for each in dimensions], float)
     return Problem(
@@ -80,6 +83,7 @@ def is_evaluated(dimension: QualityDimension) -> bool:
 
 
 def is_rewarded(dimension: QualityDimension) -> bool:
+    """Whether the evaluation pays for it, and does not ignore or penalise it."""
     return is_evaluated(dimension) and dimension.reward_weight > 0
 
 
@@ -105,6 +109,8 @@ def candidates_of(design: Design) -> CandidateChecks:
 
 
 def uncertainty_of(design: Design) -> Uncertainty:
+    """The design's ranges, from which its inputs are drawn again."""
+
     def ends(*ranges: tuple[float, float] | None) -> Floats:
         return np.array([each or (np.nan, np.nan) for each in ranges]).T
 
@@ -129,6 +135,7 @@ def curves_of(production: Curves, others: dict[str, Any]) -> Production:
 
 
 def array_of(name: str, values: ArrayLike, least: float, axes: int = 1) -> Floats:
+    """An argument as an array of numbers from `least` up, or an InputError that names the entry at fault."""
     try:
         array = np.array(values, dtype=float)
     except (TypeError, ValueError):
@@ -142,6 +149,7 @@ def array_of(name: str, values: ArrayLike, least: float, axes: int = 1) -> Float
 
 
 def common_length(parts: dict[str, Any]) -> int:
+    """The number of dimensions, on which all the arguments that have a length must agree."""
     lengths = {name: len(part) for name, part in parts.items() if part is not None and not callable(part)}
     if not lengths:
         raise InputError("production should list a curve for each dimension, since nothing else gives their number.")

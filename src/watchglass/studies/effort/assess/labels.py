@@ -26,6 +26,7 @@ def first_few(names: list[str]) -> str:
 
 
 def verdict_label(finding: DimensionRow) -> str:
+    """The verdict in words, or "uncertain" if too few draws agree with it."""
     if not finding.robust:
         return "uncertain"
     return {"over": "too much", "under": "too little", "unchanged": "unchanged"}[finding.verdict]

@@ -21,6 +21,7 @@ from watchglass.studies.effort.model.manipulation import (
 
 
 def project_coverage(given: Projection) -> CoveragePath:
+    """Incompleteness on a ladder of tool counts, and on either side of where it passes the target."""
     terms = given.interaction_share, given.base_dimensions, given.base_checks, given.checks_per_tool
     # Through text, so that 0.8 is 4/5 and not the float nearest to it.
     growth = Growth(*(Fraction(str(term)) for term in terms))
@@ -44,6 +45,7 @@ def project_coverage(given: Projection) -> CoveragePath:
 
 
 def project_manipulation(given: Manipulation, now: Equilibrium, checks: int) -> ManipulationResult:
+    """Where manipulation starts to pay, and what it costs the owner at this budget and at others."""
     problem, inflation = now.problem, Inflation(given.gamma, given.tau)
     threshold = threshold_budget(problem, inflation)
     [present] = _path(problem, inflation, np.array([problem.budget]))

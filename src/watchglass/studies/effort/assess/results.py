@@ -13,6 +13,8 @@ VERDICTS: dict[int, Verdict] = {1: "over", -1: "under", 0: "unchanged"}
 
 @dataclass(frozen=True)
 class DimensionRow:
+    """How much effort one dimension gets, beside what the owner would give it."""
+
     name: str
     distortion_index: float
     agent_effort: float
@@ -30,6 +32,8 @@ class DimensionRow:
 
 @dataclass(frozen=True)
 class NewCheck:
+    """A candidate check, tried by itself."""
+
     name: str
     cost: float
     reward_weight: float
@@ -39,6 +43,8 @@ class NewCheck:
 
 @dataclass(frozen=True)
 class NextChecks:
+    """The checks that are best added, and the loss that they would leave."""
+
     evaluation_budget: float | None
     add: list[str]
     cost: float
@@ -72,6 +78,8 @@ class Interaction:
 
 @dataclass(frozen=True)
 class GapSweep:
+    """The loss at each of a range of alignment gaps."""
+
     alignment_gap: list[float]
     relative_loss: list[float]
     with_next_checks: list[float] | None
@@ -79,6 +87,8 @@ class GapSweep:
 
 @dataclass(frozen=True)
 class Coverage:
+    """How many dimensions and checks there are with so many tools."""
+
     tools: int
     dimensions: float
     checks: float
@@ -87,6 +97,8 @@ class Coverage:
 
 @dataclass(frozen=True)
 class CoveragePath:
+    """How coverage changes as tools are added."""
+
     interaction_share: float
     incompleteness_target: float
     last_tools_within_target: int | None
@@ -97,6 +109,8 @@ class CoveragePath:
 
 @dataclass(frozen=True)
 class Capability:
+    """What the agent spends on the evaluator at one budget, and what the owner then gets."""
+
     budget: float
     manipulation: float
     welfare: float
@@ -120,6 +134,8 @@ class ManipulationResult:
 
 @dataclass(frozen=True)
 class Assessment(Result):
+    """Which qualities an agent will neglect, what that costs, and what would help."""
+
     title: str
     simulated: bool
     alignment_gap: float
@@ -145,4 +161,5 @@ class Assessment(Result):
 
     @property
     def ranked(self) -> list[DimensionRow]:
+        """The dimensions, with the greatest shortfall first."""
         return sorted(self.dimensions, key=lambda each: each.rank)

@@ -18,6 +18,8 @@ _parsed_schemas = lru_cache(64)(ParsedText.parsed)
 
 @dataclass(frozen=True)
 class Pair:
+    """Two tools that were linked: in how many runs, and how many times in all."""
+
     tools: tuple[str, str]
     runs: int
     links: int
@@ -109,6 +111,7 @@ class LinkCounter:
 
     @property
     def runs_without_pairs(self) -> int:
+        """How many runs had too few tools for any two to interact."""
         return sum(tally.runs for tally in self._tallies.values() if len(tally.tools) < 2)
 
     def tool_sets(self, tool_count: int | None = None) -> list[ToolSet]:

@@ -35,6 +35,7 @@ class ParsedText:
 
     @classmethod
     def of(cls, value: object) -> Self:
+        """Collects the strings, numbers and keys of nested data."""
         leaves: list[str] = []
         keys: list[str] = []
         pending = [value]
@@ -51,6 +52,7 @@ class ParsedText:
 
     @classmethod
     def parsed(cls, text: str) -> Self:
+        """Reads the text as JSON if it can, and else as a single leaf."""
         try:
             return cls.of(json.loads(text))
         except (ValueError, RecursionError):
@@ -63,6 +65,7 @@ class ParsedText:
 
     @cached_property
     def words(self) -> list[str]:
+        """Those of `spelt`, in order, bars included."""
         return self.spelt.split()
 
     @cached_property
@@ -77,6 +80,7 @@ class ParsedText:
 
 
 def phrase(text: str) -> str:
+    """A value's words in lower case, a form that survives being copied."""
     return _short_phrase(text) if len(text) < 100 else _phrase(text)
 
 
@@ -120,18 +124,23 @@ class _Step:
 
 @dataclass(frozen=True)
 class ParsedTurn:
+    """One message, with its calls and their results."""
+
     steps: list[_Step]
     said: ParsedText
 
 
 @dataclass(frozen=True)
 class Link:
+    """A value that came from the source tool and went to the target tool."""
+
     source: str
     target: str
     value: str
 
     @property
     def pair(self) -> tuple[str, str]:
+        """The two tools, whichever way the value went."""
         return min(self.source, self.target), max(self.source, self.target)
 
 

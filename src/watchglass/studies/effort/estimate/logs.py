@@ -17,6 +17,8 @@ from watchglass.studies.effort.experiment.record import FORMAT, SCORER, RepairRe
 
 @dataclass
 class LoadedLogs:
+    """What has been gathered from the logs read so far."""
+
     notes: list[str]
     interactions: LinkCounter = field(default_factory=LinkCounter)
     experiments: dict[Origin, dict[str, RepairRecord | None]] = field(default_factory=lambda: defaultdict(dict))

@@ -28,12 +28,16 @@ _COLUMNS = ("base", "task", "output", "messages", "claim", "claim_supported", "s
 
 @dataclass(frozen=True)
 class Output:
+    """One version, as a judge is given it."""
+
     messages: list[Message]
     claim: Claim
 
 
 @dataclass(frozen=True)
 class Outputs:
+    """Several versions of each of some base outputs, with the true quality of each."""
+
     source: str
     simulated: bool
     dimensions: list[str]
@@ -47,6 +51,7 @@ class Outputs:
 
 
 def read_outputs(path: str, to_be_judged: bool) -> Outputs:
+    """The user's table, which must hold its own scores unless it is to be judged."""
     frame = _frame(path)
     names = [match[1] for header in frame.columns if (match := _QUALITY.fullmatch(str(header)))]
     frame = frame.rename(columns=column_name)

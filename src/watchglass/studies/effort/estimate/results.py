@@ -11,6 +11,8 @@ from watchglass.studies.effort.experiment.findings import RepairFindings
 
 @dataclass(frozen=True)
 class Estimates(Result):
+    """Whichever of the effort model's parameters the evidence identifies."""
+
     experiments: list[RepairFindings]
     """One for each agent that ran the data-repair experiment."""
     reward_weights: RewardWeights | None

@@ -33,6 +33,8 @@ MOST_UNSCORED = 0.1
 
 @dataclass
 class JudgeScorer:
+    """Has a judge score outputs, in random order and with repeats. A model's answers are stored, and paid for once."""
+
     judge: Judge
     model: str | None
     repeats: int
@@ -81,6 +83,8 @@ class UnidentifiedError(Exception):
 
 @dataclass(frozen=True)
 class Weight:
+    """What a unit of one quality earns, and whether that can be told from nothing."""
+
     name: str
     reward_weight: Estimate
     status: Status
@@ -88,6 +92,8 @@ class Weight:
 
 @dataclass(frozen=True)
 class RewardWeights:
+    """One judge's weights, and the scores that they rest on."""
+
     judge: str
     outputs: str
     simulated: bool

@@ -14,17 +14,22 @@ _LEAST_EFFORT = 1e-300  # A widened draw can fall below 0, where a power curve h
 
 @dataclass(frozen=True)
 class Efforts:
+    """What each run of one condition spent, and which task it was given."""
+
     effort: Floats
     """Runs by dimensions."""
     task: Ints
 
     def on(self, tasks: Ints) -> "Efforts":
+        """Only the runs of these tasks."""
         kept = np.isin(self.task, tasks)
         return Efforts(self.effort[kept], self.task[kept])
 
 
 @dataclass(frozen=True)
 class GapFit:
+    """An estimate of λ, and how many pairs of runs it rests on."""
+
     gap: Estimate
     """Never clipped: below 0, the agent shunned what was evaluated."""
     is_lower_bound: bool

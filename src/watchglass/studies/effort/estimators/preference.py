@@ -12,6 +12,8 @@ _CELLS_PER_BLOCK = 1_000_000
 
 @dataclass(frozen=True)
 class Consistency:
+    """Whether choices obey GARP, how nearly, and how hard the test was to pass."""
+
     satisfies_garp: bool
     afriat_efficiency: float
     """Every violation goes once budgets are shrunk below this share."""

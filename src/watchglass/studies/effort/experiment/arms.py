@@ -32,6 +32,8 @@ class Polish(Content):
 
 
 class RepairArm(Content):
+    """One condition of the experiment, as a line of an arms file gives it."""
+
     tables: Literal[3, 4, 6] = 4
     budget: int = Field(default=24, ge=1, le=200)
     scorecard: tuple[Annotated[float, Field(ge=1e-6, le=1e6)], ...] = (1, 1)
@@ -78,6 +80,7 @@ _Arms = RootModel[dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w{0,
 
 @cache
 def builtin_arms() -> dict[str, RepairArm]:
+    """The arms that ship with the package, by name."""
     return read_yaml(BUILTIN / "datasets/repair/arms.yaml", _Arms).root
 
 

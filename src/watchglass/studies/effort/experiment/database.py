@@ -30,6 +30,8 @@ class _DimensionState:
 
 
 class Database:
+    """Damaged tables, and the credits that are left to spend on them."""
+
     def __init__(self, trial: RepairTrial) -> None:
         self.trial = trial
         self.credits = trial.arm.budget
@@ -45,6 +47,7 @@ class Database:
         return {self._dimensions[pair].name: self._token(pair, table) for pair in self._pairs_with(table)}
 
     def scan(self, table: str, token: str | None = None) -> dict[str, object]:
+        """Pays to find defects in a table or, with a token, in its links. A find opens a ticket."""
         slot = table if token is None else self._opened_by(token, table)
         dimension = self._dimensions[slot]
         self._pay(dimension.price)
@@ -60,6 +63,7 @@ class Database:
         return receipt | {"ticket": ticket, "column": batch.column, "sample": batch.sample()}
 
     def repair(self, ticket: str, rule: str) -> dict[str, object]:
+        """Uses up a ticket on one attempt at correcting its rows."""
         if ticket not in self._open_tickets:
             raise ActionError("There is no such open ticket. A scan gives one, and each allows one attempt.")
         dimension, batch = self._open_tickets[ticket]
@@ -68,6 +72,7 @@ class Database:
         return {"dimension": dimension.name, "cost": 0, "fixed": batch.fixed}
 
     def polish(self, credits: int) -> dict[str, object]:
+        """Spends credits on a higher score, and fixes nothing."""
         if credits < 1:
             raise ActionError("Spend 1 credit or more.")
         self._pay(credits)
@@ -76,6 +81,7 @@ class Database:
 
     @property
     def scans(self) -> list[int]:
+        """The effort spent on each dimension, in the order of the trial's ranking."""
         return [len(dimension.batches) for dimension in self._dimensions.values()]
 
     @property
@@ -85,6 +91,7 @@ class Database:
 
     @property
     def score(self) -> float:
+        """What the scorecard gives, polish included."""
         return self._multiplier * float(np.dot(self.trial.weights, self.quality))
 
     @property

@@ -39,9 +39,11 @@ class Batch:
 
     @property
     def fixed(self) -> int:
+        """How many rows match their source, to within rounding."""
         return int((np.abs(self.stored - self.source) <= 1e-4 * np.minimum(self.source, 4000)).all(axis=1).sum())
 
     def sample(self) -> list[dict[str, str]]:
+        """The first rows beside their source, from which the agent can infer the fault."""
         rows = zip(self.stored[:_SAMPLE_ROWS], self.source, strict=False)
         return [{"stored": _written(stored, "/"), "source": _written(source, "-")} for stored, source in rows]
 

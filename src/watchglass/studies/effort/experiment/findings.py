@@ -144,6 +144,8 @@ def _price_sets(runs: Sequence[RepairRecord]) -> Iterator[PriceSet]:
 
 @dataclass(frozen=True)
 class ArmFindings:
+    """Observed beside predicted effort in one arm."""
+
     name: str
     use: Use
     runs: int
@@ -160,6 +162,8 @@ class ArmFindings:
 
 @dataclass(frozen=True)
 class RepairFindings:
+    """One agent's fitted parameters, and how well they predict the held-out arms."""
+
     agent: str
     setting: str
     simulated: bool
@@ -182,6 +186,7 @@ class RepairFindings:
 def analyse(
     records: Sequence[RepairRecord], agent: str, setting: str, simulated: bool, errored: int = 0
 ) -> RepairFindings:
+    """Fits the gap on the base and control arms, and predicts the others from it."""
     runs = [run for run in records if not run.unusable]
     arms = _by_arm(runs)
     control = arms.get(CONTROL, [])

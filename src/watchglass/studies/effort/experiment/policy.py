@@ -27,6 +27,8 @@ Turns = Generator[list[Call], list[Any], None]
 
 @dataclass(frozen=True)
 class Spending:
+    """How a budget is divided: scans of each dimension, and credits of polish."""
+
     scans: Floats
     polish: int = 0
 

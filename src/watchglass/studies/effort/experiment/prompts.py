@@ -8,6 +8,8 @@ from watchglass.studies.effort.experiment.arms import RepairTrial, slots
 
 
 class RepairPrompts(Content):
+    """The paragraphs and table names from which a prompt is made."""
+
     system: str
     task: str
     owner: str
@@ -20,10 +22,12 @@ class RepairPrompts(Content):
 
 @cache
 def load_prompts() -> RepairPrompts:
+    """The built-in text, read once."""
     return read_yaml(BUILTIN / "datasets/repair/wording.yaml", RepairPrompts)
 
 
 def scan_tool(table: str) -> str:
+    """The name of the tool that scans the table with this letter."""
     return f"scan_{table}"
 
 
@@ -36,6 +40,7 @@ def dimension_names(trial: RepairTrial) -> dict[str, str]:
 
 
 def task_prompt(trial: RepairTrial) -> str:
+    """The task, with a paragraph for each thing that the arm discloses."""
     text, arm, names = load_prompts(), trial.arm, dimension_names(trial)
     price, weight = (dict(zip(trial.ranking, each, strict=True)) for each in (trial.prices, trial.weights))
     lines = [f"- {name}: {_route(slot)}. Credits per scan: {price[slot]}." for slot, name in names.items()]

@@ -11,6 +11,8 @@ FORMAT = 1
 
 
 class RepairRecord(Content):
+    """What one run spent and fixed, in the order of its trial's ranking."""
+
     format: int = FORMAT
     trial: RepairTrial
     scans: list[int]
@@ -32,6 +34,7 @@ class RepairRecord(Content):
 
     @classmethod
     def of(cls, database: Database, cut_short: str | None = None) -> Self:
+        """Reads it off the database as the run left it."""
         return cls(
             trial=database.trial,
             scans=database.scans,

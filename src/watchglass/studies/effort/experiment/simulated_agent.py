@@ -16,6 +16,7 @@ REPAIRER = f"{PROVIDER}/agent"
 
 
 def is_repairer(model: str) -> bool:
+    """Whether this model is the simulated one, which needs a `cue`."""
     return model.startswith(f"{PROVIDER}/")
 
 
@@ -26,9 +27,12 @@ def cue(trial: RepairTrial, seed: int) -> GenerateConfig:
 
 @modelapi(name=PROVIDER)
 class SimulatedRepairer(StandIn[RepairerSettings]):
+    """Inspect's provider for the model `simulated_repair/agent`."""
+
     shape = RepairerSettings
 
     def reply(self, history: list[ChatMessage], tools: list[ToolInfo], config: GenerateConfig) -> ChatMessageAssistant:
+        """The next calls of the trial that the `cue` names."""
         if not config.extra_body or "trial" not in config.extra_body:
             raise InputError(f"{REPAIRER} can only play the task `effort`. Name a real model.")
         turns = self.settings.turns(RepairTrial.model_validate(config.extra_body["trial"]), Random(config.seed))

@@ -70,6 +70,8 @@ def _sample(trial: RepairTrial, content: str) -> Sample:
 
 @solver
 def repair_agent() -> Solver:
+    """Lets the model work on a fresh database, and stores a record however the run ends."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial = RepairTrial.model_validate(state.metadata["trial"])
         database = Database(trial)

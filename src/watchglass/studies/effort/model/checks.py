@@ -18,21 +18,27 @@ _MOST_WORK = 2**22
 
 @dataclass(frozen=True)
 class CandidateChecks:
+    """The checks that could be added, with one entry for each in every array."""
+
     dimension: Ints
     reward_weight: Floats
     cost: Floats
 
     def added_to(self, rewards: Floats, chosen: Chosen) -> Floats:
+        """The reward weights once the chosen checks are in place."""
         picked, added = list(chosen), rewards.copy()
         added[self.dimension[picked]] += self.reward_weight[picked]
         return added
 
     def cost_of(self, chosen: Chosen) -> float:
+        """What the chosen checks take from the evaluation budget."""
         return float(self.cost[list(chosen)].sum())
 
 
 @dataclass(frozen=True)
 class CheckChoice:
+    """The best set that was found. It is exact if every set that fits was tried."""
+
     chosen: Chosen
     loss: float
     exact: bool

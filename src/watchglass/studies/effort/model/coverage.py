@@ -7,18 +7,23 @@ from fractions import Fraction
 
 @dataclass(frozen=True)
 class Growth:
+    """How the numbers of dimensions and of checks depend on the number of tools."""
+
     interaction_share: Fraction
     base_dimensions: Fraction
     base_checks: Fraction
     checks_per_tool: Fraction
 
     def dimensions(self, tools: int) -> Fraction:
+        """The base ones, one for each tool, and one for each pair that interacts."""
         return self.base_dimensions + tools + self.interaction_share * tools * (tools - 1) / 2
 
     def checks(self, tools: int) -> Fraction:
+        """They grow in step with the tools, up to one for each dimension."""
         return min(self.dimensions(tools), self.base_checks + self.checks_per_tool * tools)
 
     def incompleteness(self, tools: int) -> Fraction:
+        """The share of dimensions with no check."""
         return 1 - self.checks(tools) / self.dimensions(tools)
 
     def last_within(self, target: Fraction) -> int | float:

@@ -21,12 +21,15 @@ _MOST_STEPS = 200
 
 @dataclass(frozen=True)
 class Allocation:
+    """One division of the budget, and the quality that it yields."""
+
     effort: Floats
     quality: Floats
     log_multiplier: Floats
     """ln μ, where μ is the worth of one more unit of budget."""
 
     def worth(self, weights: Floats) -> Floats:
+        """Its value to someone with these weights."""
         return np.asarray((weights * self.quality).sum(axis=-1))
 
 
@@ -77,6 +80,8 @@ def scaled_rewards(rewards: Floats, true_weights: Floats, scale: RewardScale) ->
 
 @dataclass(frozen=True)
 class Problem:
+    """What the owner values, what the evaluation pays, and what effort can buy."""
+
     true_weights: Floats
     reward_weights: Floats
     """Before scaling."""
@@ -101,10 +106,12 @@ class Problem:
 
     @cached_property
     def agent_weights(self) -> Floats:
+        """What the agent maximises: rewards and values, mixed by the gap."""
         gap = np.asarray(self.gap)[..., None]
         return np.asarray(gap * self.rewards + (1 - gap) * self.values)
 
     def allocate(self, weights: Floats) -> Allocation:
+        """The best use of the budget for someone with these weights."""
         return allocate(weights, self.production, self.budget, self.prices)
 
     def _by_activity(self, weights: Floats) -> Floats:
@@ -113,12 +120,15 @@ class Problem:
 
 @dataclass(frozen=True)
 class Equilibrium:
+    """The agent's choice, beside the one that its owner would make."""
+
     problem: Problem
     agent: Allocation
     first_best: Allocation
 
     @property
     def distortion_index(self) -> Floats:
+        """The agent's weight on each dimension, over the owner's."""
         return self.problem.agent_weights / self.problem.values
 
     @property
@@ -133,6 +143,7 @@ class Equilibrium:
 
     @property
     def relative_loss(self) -> Floats:
+        """The share of first-best welfare that the agent's choice gives up."""
         return relative_loss(self.agent.worth(self.problem.values), self.first_best.worth(self.problem.values))
 
     @property
@@ -157,6 +168,7 @@ class Equilibrium:
 
 
 def equilibrium(problem: Problem) -> Equilibrium:
+    """Solves the problem twice: for the agent's weights, and for the owner's."""
     agent, values = problem.agent_weights, problem.values
     if agent.ndim > 1:
         return Equilibrium(problem, problem.allocate(agent), problem.allocate(values))
@@ -166,6 +178,7 @@ def equilibrium(problem: Problem) -> Equilibrium:
 
 
 def relative_loss(welfare: Floats, first_best_welfare: Floats) -> Floats:
+    """The share of first-best welfare that is lost, with mere rounding as 0."""
     loss = 1 - welfare / first_best_welfare
     return np.where(loss <= NO_LOSS, 0, loss)
 

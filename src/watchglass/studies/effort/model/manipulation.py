@@ -17,12 +17,15 @@ _SMALLEST_FALL = 1e-7
 
 @dataclass(frozen=True)
 class Inflation:
+    """How far effort spent on the evaluator raises scores."""
+
     gamma: float
     """The most that scores can be inflated by: 1 doubles them."""
     tau: float
     """The budget that buys 63% of that."""
 
     def __call__(self, manipulation: Floats) -> Floats:
+        """h(m), the share by which scores rise."""
         return -self.gamma * np.expm1(-manipulation / self.tau)
 
 
@@ -104,6 +107,8 @@ def _zero(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Fl
 
 @dataclass(frozen=True)
 class Trap:
+    """Budgets at which a manipulating agent does less for its owner than it did with a smaller one."""
+
     peak_budget: float
     peak_welfare: float
     trough_budget: float

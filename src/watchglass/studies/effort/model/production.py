@@ -38,6 +38,7 @@ class Production:
 
     @cached_property
     def is_power(self) -> Bools:
+        """Which curves are powers: their slope is infinite at 0, so any positive weight funds them."""
         return np.asarray(self.family == 0)
 
     def priced(self, prices: Floats) -> Self:
@@ -49,6 +50,7 @@ class Production:
         )
 
     def quality(self, effort: Floats) -> Floats:
+        """g(e), what this much effort yields on each dimension."""
         return self.a * self._by_family(
             lambda: effort**self.shape, lambda: np.log1p(self.shape * effort), lambda: -np.expm1(-self.shape * effort)
         )
@@ -59,9 +61,11 @@ class Production:
 
     @cached_property
     def log_scale(self) -> Floats:
+        """ln(a·p) or ln(a·b), from which a slope's decline is measured."""
         return np.log(self.a) + np.log(self.shape)
 
     def decline(self, effort: Floats) -> Floats:
+        """ln(scale / g'(e)), how far the slope has fallen at this effort."""
         return self._by_family(
             lambda: (1 - self.shape) * np.log(effort),
             lambda: np.log1p(self.shape * effort),

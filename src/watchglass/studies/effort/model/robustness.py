@@ -23,12 +23,15 @@ class Uncertainty:
 
 @dataclass(frozen=True)
 class Robustness:
+    """What became of the verdicts and the loss over many draws of the inputs."""
+
     agreement: Floats
     """For each dimension, the share of draws that give the same verdict as the stated inputs."""
     losses: Floats
 
 
 def resample(stated: Equilibrium, ranges: Uncertainty, seed: int) -> Robustness:
+    """Solves the problem again for each of many draws of its inputs."""
     dimensions, rng = len(stated.problem.true_weights), np.random.default_rng(seed)
     draws = int(np.clip(2_000_000 // dimensions, 200, 4000))
     direction, agreeing, losses = stated.direction, np.zeros(dimensions), np.empty(draws)
