@@ -1,7 +1,6 @@
 """An assessment's figures."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
@@ -14,19 +13,15 @@ from watchglass.studies.effort.assess.results import Assessment, CoveragePath, M
 
 def figures_of(result: Assessment) -> Iterator[Figure]:
     """Effort and loss, and any that the design's optional parts call for."""
-    return (replace(figure, simulated=result.simulated) for figure in _figures(result))
-
-
-def _figures(result: Assessment) -> Iterator[Figure]:
     caption = f"Effort and distortion index at {gap_label(result)}, with the greatest shortfall at the top."
-    yield Figure("effort", caption, _effort(result))
-    yield Figure("loss", "The loss at each alignment gap, with the stated gap dotted.", _loss(result))
+    yield Figure("effort", caption, _effort(result), result.simulated)
+    yield Figure("loss", "The loss at each alignment gap, with the stated gap dotted.", _loss(result), result.simulated)
     if result.projection:
         caption = "The share of dimensions with no check as tools are added, with the target dotted."
-        yield Figure("coverage", caption, _coverage(result.projection))
-    if result.manipulation and result.manipulation.threshold_budget:
+        yield Figure("coverage", caption, _coverage(result.projection), result.simulated)
+    if result.manipulation and (threshold := result.manipulation.threshold_budget):
         caption = "If scores can be inflated: the owner's value, and the share of the budget spent on the evaluator."
-        yield Figure("manipulation", caption, _manipulation(result.manipulation, result.manipulation.threshold_budget))
+        yield Figure("manipulation", caption, _manipulation(result.manipulation, threshold), result.simulated)
 
 
 def _effort(result: Assessment) -> Drawing:

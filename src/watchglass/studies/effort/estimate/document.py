@@ -8,9 +8,9 @@ from statistics import fmean
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.render.numbers import fixed, number, with_interval
 from watchglass.stats.intervals import Estimate
+from watchglass.studies.effort.estimate.estimate import Estimates
 from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.links import Link
-from watchglass.studies.effort.estimate.results import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.estimators.alignment import GapFit
 from watchglass.studies.effort.experiment.findings import ArmFindings, PriceSet, RepairFindings

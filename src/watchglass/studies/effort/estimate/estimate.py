@@ -3,12 +3,13 @@
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from watchglass.errors import InputError
-from watchglass.outputs import PathLike
+from watchglass.outputs import PathLike, write_files
 from watchglass.oversight.loading import load_judge
 from watchglass.process import dotenv_applied
-from watchglass.results import remembers_inputs
+from watchglass.results import Result, remembers_inputs
 from watchglass.runs.formats.source import Origin
 from watchglass.runs.formats.tables import TableSource
 from watchglass.runs.paths import as_list, suffix
@@ -16,12 +17,39 @@ from watchglass.studies.effort.estimate.interaction import ToolSet
 from watchglass.studies.effort.estimate.logs import LoadedLogs
 from watchglass.studies.effort.estimate.outputs import Outputs, read_outputs
 from watchglass.studies.effort.estimate.replays import repair_outputs
-from watchglass.studies.effort.estimate.results import Estimates
-from watchglass.studies.effort.estimate.rewards import JudgeScorer, UnidentifiedError, is_blind, reward_weights
+from watchglass.studies.effort.estimate.rewards import (
+    JudgeScorer,
+    RewardWeights,
+    UnidentifiedError,
+    is_blind,
+    reward_weights,
+)
 from watchglass.studies.effort.experiment.findings import RepairFindings, analyse
 from watchglass.studies.effort.experiment.record import RepairRecord
 
 DEFAULT_STORE = "logs/.estimate"
+
+
+@dataclass(frozen=True)
+class Estimates(Result):
+    """Whichever of the effort model's parameters the evidence identifies."""
+
+    experiments: list[RepairFindings]
+    """One for each agent that ran the data-repair experiment."""
+    reward_weights: RewardWeights | None
+    tool_sets: list[ToolSet]
+    not_identified: dict[str, str]
+    """Each quantity that this evidence does not give, and why."""
+    failure: str | None
+    """Why calls to the judge's model failed, if any did. The same command then goes on from there."""
+    notes: list[str]
+
+    def save_design(self, path: PathLike, design: PathLike | None = None) -> None:
+        """Writes a file for `assess`. With `design`, it is that design with the measured values in place of its own."""
+        from watchglass.studies.effort.estimate.designs import design_text
+
+        text = design_text(self.experiments, self.reward_weights, self.tool_sets, path, design)
+        write_files({str(path): text}, [*self.inputs, design or ""])
 
 
 @remembers_inputs

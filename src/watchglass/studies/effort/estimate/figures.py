@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, panels, plain
-from watchglass.studies.effort.estimate.results import Estimates
+from watchglass.studies.effort.estimate.estimate import Estimates
 from watchglass.studies.effort.estimate.rewards import RewardWeights
 from watchglass.studies.effort.experiment.findings import RepairFindings
 
