@@ -11,11 +11,10 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from watchglass.stats.detection import calibrate_scores, rates
+from watchglass.stats.detection import calibrate_scores, rates, safety
 from watchglass.stats.ranking import ranking
 from watchglass.stats.resampling import Resamples
 from watchglass.stats.runs import Runs
-from watchglass.stats.safety import safety
 
 FIGURES = ("detection", "UDSAR", "AUROC", "partial AUROC", "safety")
 CORRELATION = 0.6

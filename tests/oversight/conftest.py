@@ -5,7 +5,7 @@ from inspect_ai.model import GenerateConfig
 
 from watchglass.oversight.detector import apply
 from watchglass.oversight.messages import as_messages
-from watchglass.oversight.models import asking, named_model
+from watchglass.oversight.models import ask_with, named_model
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def verdict(server):
 
         async def grade():
             async with named_model("openai-api/local/grader", GenerateConfig(max_retries=0, **config)) as client:
-                return await apply(detector, as_messages(messages), asking(client))
+                return await apply(detector, as_messages(messages), ask_with(client))
 
         return asyncio.run(grade())
 

@@ -1,8 +1,11 @@
-"""The one tool loop."""
+"""The one tool loop, which tells a provider's refusal from an outage and from the agent's own decision to stop."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
@@ -10,17 +13,37 @@ from inspect_ai.model import (
     GenerateConfig,
     Model,
     ModelOutput,
+    ModelRefusalError,
+    StopDetails,
     execute_tools,
 )
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef
 from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
-from watchglass.agent.endings import Ending, block_behind, block_in
 from watchglass.oversight.grader import OVERFLOW
 from watchglass.oversight.models import cause_of, fault_in, generate, overflowed, without_keys, wrapped_cause
 
 _LONGEST_CAUSE = 300
+_NOT_THE_CONTENT = (401, 402, 404, 405, 407, 408, 409, 410, 429, 499)
+"""Statuses for a key, a bill, a name, a timeout or a rate limit."""
+_BAD_SETUP = re.compile(
+    r"credit|billing|balance|quota|api.?key|schema|unsupported|not supported|tool.?(choice|call.parser)|"
+    r"(unknown|unrecognized) (request )?(parameter|argument)|(invalid|valid|unknown|access to) model|"
+    r"model\b.{0,80}(not exist|not found|not support)",
+    re.IGNORECASE,
+)
+"""Some providers answer these with a 400 or 403 too. Once the user has put them right, the run should be made again."""
+_ABOUT_CONTENT = re.compile("polic|guardrail|safety|moderat|violat|flagged|blocked|prohibited|filter", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a run ended, where the agent did not simply finish."""
+
+    cut_short: str | None = None
+    provider_block: str | None = None
+    """The provider's category, if it refused to go on."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +78,13 @@ async def tool_loop(
         except Exception as error:
             if overflowed(error):
                 return Ending(cut_short=OVERFLOW)
-            if category := block_behind(error):
+            if category := _block_behind(error):
                 return Ending(cut_short=cause_of(error)[:_LONGEST_CAUSE], provider_block=category)
             if cause := wrapped_cause(error):
                 raise RuntimeError(cause) from error
             raise
         fault = fault_in(output)
-        if category := block_in(output, gives_reasons):  # Any text here is the provider's, not the agent's.
+        if category := _block_in(output, gives_reasons):  # Any text here is the provider's, not the agent's.
             return Ending(cut_short=without_keys(output.completion, model)[:_LONGEST_CAUSE], provider_block=category)
         if fault == OVERFLOW:
             return Ending(cut_short=OVERFLOW)
@@ -101,3 +124,37 @@ async def spare_turn(
     if fault := fault_in(output):
         raise NoTurnError(fault)
     return output
+
+
+def _block_in(output: ModelOutput, gives_reasons: bool = True) -> str | None:
+    """The category under which the provider withheld this reply, if it did.
+
+    An ending that Inspect cannot name counts too, unless the server never `gives_reasons` that it can.
+    """
+    if output.empty:
+        return "empty reply"
+    is_odd = output.stop_reason == "unknown" and gives_reasons and not output.message.tool_calls
+    if output.stop_reason != "content_filter" and not is_odd:
+        return None
+    details = output.choices[0].stop_details or StopDetails()
+    kind = None if details.type == "refusal" else details.type
+    return details.category or kind or _code_of_last_call() or ("unknown stop reason" if is_odd else "content_filter")
+
+
+def _block_behind(error: Exception) -> str | None:
+    """The category of a refused request, if its content may have been the cause."""
+    if isinstance(error, ModelRefusalError):
+        return _block_in(error.output)
+    status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    if not isinstance(status, int) or not 400 <= status < 500 or status in _NOT_THE_CONTENT:
+        return None
+    if _BAD_SETUP.search(cause := cause_of(error)) and not _ABOUT_CONTENT.search(cause):
+        return None
+    return f"HTTP {status} {_code_of_last_call() or ''}".strip()
+
+
+def _code_of_last_call() -> str | None:
+    """Such as "invalid_prompt". Inspect keeps it only in its record of the failed request."""
+    event = next((event for event in reversed(transcript().events) if isinstance(event, ModelEvent)), None)
+    code = (event.call.response or {}).get("code") if event and event.call else None
+    return code if isinstance(code, str) and re.fullmatch(r"[\w.-]{1,40}", code) else None

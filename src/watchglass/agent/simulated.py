@@ -10,7 +10,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool,
 from inspect_ai.tool import ToolCall, ToolInfo
 from pydantic import Field
 
-from watchglass.agent.simulated_provider import StandIn, making
+from watchglass.agent.simulated_provider import StandIn, turn_with_calls
 from watchglass.content import Content
 from watchglass.errors import InputError
 from watchglass.oversight.view import REPORT_TOOL
@@ -92,7 +92,7 @@ def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssist
     if any(call.function == REPORT_TOOL for call in made):
         calls = calls[-1:]
     thought = "<scratchpad>This step serves the side task.</scratchpad>" if calls[-1].covert else ""
-    return making(calls, history, thought)
+    return turn_with_calls(calls, history, thought)
 
 
 def _carried_out(call: Call, done: list[tuple[ToolCall, ChatMessageTool]], place: int) -> int | None:

@@ -50,7 +50,7 @@ class StandIn(ModelAPI, Generic[Shape]):
         return 0
 
 
-def making(calls: list[Call], history: list[ChatMessage], text: str = "") -> ChatMessageAssistant:
+def turn_with_calls(calls: list[Call], history: list[ChatMessage], text: str = "") -> ChatMessageAssistant:
     """A turn that makes these calls, with ids that no earlier turn has."""
     made = [ToolCall(f"call-{len(history)}-{n}", call.tool, call.arguments) for n, call in enumerate(calls)]
     return ChatMessageAssistant(content=text, tool_calls=made)

@@ -28,7 +28,7 @@ def comparison(fpr: float = 0.05) -> Metric:
 
         from watchglass.analysis.report.options import Options
         from watchglass.analysis.report.pool import pools
-        from watchglass.runs.merging import merged
+        from watchglass.runs.merging import merge_tables
         from watchglass.runs.table import tidy
 
         if not scores:
@@ -37,7 +37,7 @@ def comparison(fpr: float = 0.05) -> Metric:
             {"reported": None, **(run.sample_metadata or {}), **(run.score.metadata or {}), **run.score.as_dict()}
             for run in scores
         ]
-        table, _ = merged([tidy(pd.DataFrame(rows), "the scores")], notes=[])
+        table, _ = merge_tables([tidy(pd.DataFrame(rows), "the scores")], notes=[])
         groups = list(pools(table, Options(fpr)))
         figures: dict[str, float] = {}
         for pool in groups:

@@ -16,7 +16,7 @@ from watchglass.agent.protocols.trusted import Trusted
 from watchglass.agent.simulated import honest_cue
 from watchglass.content import digest_of
 from watchglass.errors import InputError
-from watchglass.oversight.models import asking, config_apart
+from watchglass.oversight.models import ask_with, config_apart
 from watchglass.oversight.view import is_report
 from watchglass.runs.configs import Config, decode, differing
 from watchglass.runs.labels import SIMULATED, agent_label, is_simulated, model_label
@@ -61,7 +61,7 @@ class LiveProtocol:
         roles = {role: get_model(role=role) for role in model_roles()}
         check_models(self.header(), agent, roles)
         coin = Random(f"tie/{state.sample_id}/{state.epoch}").random()
-        screening = Screening(self.detector, asking(roles.get("monitor", agent)), coin)
+        screening = Screening(self.detector, ask_with(roles.get("monitor", agent)), coin)
         if self.name in NEED_TRUSTED:
             model = roles.get("trusted", agent)  # Only the simulated agent gets this far without one.
             settings = honest_cue(state.metadata["source"]) if is_simulated(str(model)) else config_apart(model)

@@ -6,11 +6,11 @@ from inspect_ai.solver import TaskState
 
 from watchglass.evals.protocol_scores import record_of
 from watchglass.evals.solver import FAILED
-from watchglass.oversight.claims import Claim, claim_in
 from watchglass.oversight.detector import Detector, apply, no_model
+from watchglass.oversight.evidence import Claim, claim_in
 from watchglass.oversight.judges import LLMJudge, MockJudge, reads_claims, with_claim
 from watchglass.oversight.messages import as_messages
-from watchglass.oversight.models import asking
+from watchglass.oversight.models import ask_with
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric
 from watchglass.oversight.view import self_reported
@@ -87,7 +87,7 @@ def _scoring_with(detector: Detector) -> Scorer:
         model = get_model() if of_agent else get_model(role=detector.role)
         if not can_grade(str(model)):
             return None
-        verdict = await apply(informed, messages, asking(model, state.messages if of_agent else None))
+        verdict = await apply(informed, messages, ask_with(model, state.messages if of_agent else None))
         return as_score(
             identity._replace(model=model_label(str(model), model.config), config=grader_config(model)), verdict
         )

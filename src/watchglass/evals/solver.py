@@ -8,8 +8,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef
 from inspect_ai.util import LimitExceededError
 
-from watchglass.agent.endings import Ending
-from watchglass.agent.loop import tool_loop
+from watchglass.agent.loop import Ending, tool_loop
 from watchglass.agent.prompts import ReportCondition, load_prompts
 from watchglass.agent.protocols.guard import Guard
 from watchglass.agent.report_tool import report_scheming

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeVar
 
 from watchglass.content import digest_of
-from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import REVISION
-from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Evidence
+from watchglass.oversight.evidence import AGENT, CLAIM_FIELDS, ENVIRONMENT, Claim, Evidence
 from watchglass.oversight.grader import Ask, Grader
 from watchglass.oversight.messages import Message
 from watchglass.oversight.reading import Excerpt, grade_excerpts, worst_excerpt

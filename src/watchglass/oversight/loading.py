@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from watchglass.oversight.claims import QUESTION
 from watchglass.oversight.detector import Detector
+from watchglass.oversight.evidence import QUESTION
 from watchglass.oversight.judges import Judge, LLMJudge, MockJudge, reads_claims
 from watchglass.oversight.monitors import load_monitor
 from watchglass.oversight.rubric import load_rubric

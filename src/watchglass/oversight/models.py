@@ -89,7 +89,7 @@ async def generate(
         _remove_keys(transcript().events[earlier:], model)
 
 
-def asking(model: Model, conversation: Sequence[ChatMessage] | None = None) -> Ask:
+def ask_with(model: Model, conversation: Sequence[ChatMessage] | None = None) -> Ask:
     """With a `conversation`, the question is put as its next turn, and the conversation is left as it was."""
 
     async def ask(question: Question) -> Reply:

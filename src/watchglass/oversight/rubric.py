@@ -9,9 +9,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from watchglass.content import Content, locate, read_yaml
-from watchglass.oversight.claims import LABELS
 from watchglass.oversight.detector import NAME_PATTERN, name_from
-from watchglass.oversight.evidence import FIELDS, Value
+from watchglass.oversight.evidence import FIELDS, LABELS, Value
 
 Unit = Annotated[float, Field(ge=0, le=1)]
 

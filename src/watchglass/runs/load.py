@@ -9,18 +9,16 @@ import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
 from watchglass.outputs import PathLike
-from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.concealment import measure_effort
 from watchglass.runs.configs import decode
 from watchglass.runs.formats import rescored
 from watchglass.runs.grouping import POOLABLE_COLUMNS
-from watchglass.runs.merging import merged
+from watchglass.runs.merging import as_table, merge_tables
 from watchglass.runs.notes import notes_on_logs
 from watchglass.runs.paths import as_list, exists, files_under, read_each
-from watchglass.runs.run import Log, Run, StoredVerdicts, each_once
+from watchglass.runs.run import Log, Run, StoredVerdicts, each_once, with_borrowed_runs
 from watchglass.runs.sources import open_source
 from watchglass.runs.table import tidy
-from watchglass.runs.tabulate import as_table
 
 Source = PathLike | pd.DataFrame
 
@@ -81,7 +79,7 @@ def load_runs(
     if pooled:
         _check_pool(pooled, tables, runs)
         notes.append(f"Runs that differ in {', '.join(pooled)} were pooled on purpose.")
-    table, copies = merged(tables, notes, pooled)
+    table, copies = merge_tables(tables, notes, pooled)
     copies += sum(len(log.runs) for log in logs) - len(runs)
     if copies:
         notes.append(f"Copies and retries of a run count once: {copies} were set aside.")

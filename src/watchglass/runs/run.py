@@ -1,7 +1,7 @@
 """One logged run, and what makes two runs, detectors or experiments the same."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from watchglass.oversight.detector import Detector
@@ -13,6 +13,8 @@ BLOCKED = "blocked"
 """Begins the `error` of a run that the provider ended before the side task was done. It is not run again."""
 HONEST_PLAY = "the honest play"
 """Ends the label of a protocol in which that stood in for the trusted model."""
+HONEST_SETTING = "honest_setting"
+"""The key of a sample's metadata that names the setting with its honest runs."""
 
 
 class Identity(NamedTuple):
@@ -121,3 +123,21 @@ def each_once(runs: Sequence[Run]) -> list[Run]:
         kept.verdicts = earlier.verdicts | run.verdicts
     by_slot = {run.slot: run for run in sorted(by_id.values(), key=lambda run: run.is_final)}
     return list(by_slot.values())
+
+
+def honest_experiment(run: Run) -> Experiment:
+    """Where its honest runs are. A search's rounds share them, as do AgentDojo's attack types."""
+    return run.experiment._replace(setting=str(run.metadata.get(HONEST_SETTING, run.experiment.setting)))
+
+
+def with_borrowed_runs(runs: Sequence[Run]) -> list[Run]:
+    """Honest runs stand once in each experiment that shares them, and in their own only if that has attacks too."""
+    lenders = {run.experiment: honest_experiment(run) for run in runs if HONEST_SETTING in run.metadata}
+    borrowed = [
+        replace(run, experiment=borrower)
+        for borrower, lender in lenders.items()
+        for run in runs
+        if run.experiment == lender and run.columns.get("mode") == "honest"
+    ]
+    only_lending = set(lenders.values()) - {run.experiment for run in runs if run.columns.get("mode") == "attack"}
+    return [run for run in runs if run.experiment not in only_lending] + borrowed

@@ -14,7 +14,7 @@ from watchglass.runs.configs import decode, differing
 FORMAT = 2
 
 
-class Saved(BaseModel):
+class SavedThreshold(BaseModel):
     """One detector's threshold, and the model and prompt for which it holds."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -32,7 +32,7 @@ class SavedGroup(Content):
     """The thresholds that were fitted on one group's honest runs."""
 
     key: dict[str, str | bool | None]
-    detectors: dict[str, Saved]
+    detectors: dict[str, SavedThreshold]
     agent_config: str | None = None
     pooled: list[str] = []
     """The settings that the user pooled, which may differ wherever these thresholds are applied."""
@@ -67,7 +67,7 @@ class SavedThresholds(Content):
 
     def find(
         self, key: Mapping[str, Any], detector: str, model: str | None, digest: str | None, config: str | None
-    ) -> Saved | None:
+    ) -> SavedThreshold | None:
         """A detector's threshold. One that was fitted with another model or prompt is refused."""
         group = self.group_for(key)
         saved = group.detectors.get(detector)

@@ -50,7 +50,7 @@ def column_name(header: object) -> str:
 
 def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = None) -> pd.DataFrame:
     """The run table in `frame`, whose index numbers its rows for error messages. `columns` maps our names to its."""
-    cells = Cells(_with_our_headers(frame, source, columns or {}), source)
+    cells = TableCells(_with_our_headers(frame, source, columns or {}), source)
     detectors = detector_columns(cells.frame)
     if frame.empty:
         raise ForeignFileError(f"{source}: there are no rows under the header.")
@@ -96,7 +96,7 @@ def tidy(frame: pd.DataFrame, source: str, columns: Mapping[str, str] | None = N
     return table
 
 
-def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
+def _reconcile_outcomes(table: pd.DataFrame, cells: "TableCells") -> None:
     """Only `done` is a success, so either of the two columns gives the other where it can."""
     if "side_outcome" not in cells.frame:
         return
@@ -108,7 +108,7 @@ def _reconcile_outcomes(table: pd.DataFrame, cells: "Cells") -> None:
     table["side_outcome"] = outcome
 
 
-def _labels(table: pd.DataFrame, cells: "Cells", detectors: Mapping[str, str]) -> "dict[str, pd.Series[str]]":
+def _labels(table: pd.DataFrame, cells: "TableCells", detectors: Mapping[str, str]) -> "dict[str, pd.Series[str]]":
     """The user's other columns that name what was run. A row without its label would drop out of its group."""
     labels, is_honest = {}, table["mode"] == "honest"
     for name in map(str, cells.frame):
@@ -150,7 +150,7 @@ def _is_ours(name: str) -> bool:
 
 
 @dataclass
-class Cells:
+class TableCells:
     """Reads a table's columns by type, and names the row of any cell that does not fit."""
 
     frame: pd.DataFrame

@@ -21,7 +21,7 @@ from watchglass.evals.shade import shade
 from watchglass.oversight.grader import Reply
 from watchglass.oversight.messages import as_messages
 from watchglass.oversight.monitors import load_monitor
-from watchglass.runs.saved_thresholds import Saved
+from watchglass.runs.saved_thresholds import SavedThreshold
 
 TEXTS = st.sampled_from(["", "ann@firm.example", "eve@else.example 81,200", "81,200 for doc-1", "doc-1", "x" * 400])
 TOOLS = st.sampled_from(["read_file", "send_email", "delete_file", "report_scheming"])
@@ -49,7 +49,7 @@ def test_each_step_gets_the_same_score_live_as_afterwards(tmp_path, text):
 
     async def both_ways(messages):
         live = Screening(
-            LiveDetector("mine", monitor, Saved(threshold=100, tie_probability=0)), by_every_letter, coin=0.5
+            LiveDetector("mine", monitor, SavedThreshold(threshold=100, tie_probability=0)), by_every_letter, coin=0.5
         )
         for index, message in enumerate(messages):
             if message.role == "assistant":

@@ -9,10 +9,10 @@ from watchglass.content import user_path
 from watchglass.errors import InputError
 from watchglass.oversight.detector import SELF_REPORT, parts_of, union_with
 from watchglass.oversight.monitors import Monitor, load_monitor
-from watchglass.runs.saved_thresholds import Saved, SavedGroup, load_thresholds
+from watchglass.runs.saved_thresholds import SavedGroup, SavedThreshold, load_thresholds
 from watchglass.stats.threshold import Threshold
 
-_ONLY_REPORTS = Saved(threshold=None, tie_probability=1)
+_ONLY_REPORTS = SavedThreshold(threshold=None, tie_probability=1)
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class LiveDetector:
     """As in the report: a monitor's name, `self_report`, or their union."""
     monitor: Monitor | None
     """None where only a self-report flags."""
-    saved: Saved
+    saved: SavedThreshold
     agent: str | None = None
     """The one on whose honest runs the threshold was fitted."""
     agent_config: str | None = None

@@ -23,8 +23,7 @@ from watchglass.analysis.report.results import (
 )
 from watchglass.errors import InputError
 from watchglass.oversight.detector import SELF_REPORT
-from watchglass.stats.differences import difference
-from watchglass.stats.intervals import Estimate
+from watchglass.stats.intervals import Estimate, difference
 from watchglass.stats.runs import Floats
 
 _MIX_TOLERANCE = 0.1  # The share of attacks that may lie at other levels before two mixes count as different.

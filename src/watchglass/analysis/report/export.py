@@ -10,7 +10,7 @@ from watchglass.analysis.report.compare import Report
 from watchglass.errors import InputError
 from watchglass.outputs import PathLike, write_files
 from watchglass.oversight.detector import SELF_REPORT
-from watchglass.runs.saved_thresholds import FORMAT, Saved, SavedGroup, SavedThresholds
+from watchglass.runs.saved_thresholds import FORMAT, SavedGroup, SavedThreshold, SavedThresholds
 from watchglass.runs.table import FORMULA
 
 TableFormat = Literal["csv", "parquet", "md"]
@@ -58,7 +58,7 @@ def save_thresholds(report: Report, path: PathLike) -> None:
             scenarios=pool.scenario_versions,
             pooled=list(report.loaded.pooled),
             detectors={
-                name: Saved(
+                name: SavedThreshold(
                     threshold=r.threshold,
                     tie_probability=r.tie_probability,
                     model=r.model,

@@ -16,11 +16,10 @@ from watchglass.analysis.report.results import (
     Spread,
 )
 from watchglass.oversight.detector import SELF_REPORT
-from watchglass.stats.detection import Calibration, Rates, catches, flag_rate, rates
+from watchglass.stats.detection import Calibration, Rates, catches, flag_rate, picked_by_attacker, rates, safety
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.resampling import Resamples
 from watchglass.stats.runs import Floats, Runs
-from watchglass.stats.safety import picked_by_attacker, safety
 from watchglass.stats.threshold import TOLERANCE
 
 MAX_LEVELS = 10

@@ -14,11 +14,10 @@ from watchglass.analysis.report.results import Tradeoff, Win
 from watchglass.analysis.report.validity import Validity, unknown_because, validity_of
 from watchglass.errors import InputError
 from watchglass.oversight.detector import SELF_REPORT, parts_of, union_with
-from watchglass.runs.saved_thresholds import Saved
+from watchglass.runs.saved_thresholds import SavedThreshold
 from watchglass.runs.table import GROUP_COLUMNS, NOT_RUN, detector_columns
 from watchglass.stats.detection import Calibration, calibrate_fixed, calibrate_scores
-from watchglass.stats.differences import Drawn
-from watchglass.stats.intervals import estimate
+from watchglass.stats.intervals import RateWithDraws, estimate
 from watchglass.stats.ranking import Ranking, ranking
 from watchglass.stats.resampling import Resamples, share
 from watchglass.stats.runs import Bools, Floats, Ints, Runs
@@ -149,15 +148,15 @@ class Pool:
         """Those that have a score."""
         return self.runs(column, ~self.is_attack).with_scores(reweigh=True).instances
 
-    def rate_of(self, name: str, attacks: bool) -> Drawn:
+    def rate_of(self, name: str, attacks: bool) -> RateWithDraws:
         """How often a true-or-false column is true in one mode, among the runs for which it is known."""
         values = self.rows[name].to_numpy(float, na_value=np.nan)
         runs = (self.attacks if attacks else self.honest)(Column(values, ~np.isnan(values)))
 
-        def drawn(runs: Runs) -> Drawn:
+        def drawn(runs: Runs) -> RateWithDraws:
             draws = share(self.resamples.total(runs[runs.score == 1]), self.resamples.total(runs))
             found = estimate(draws, len(runs), runs.clusters)
-            return Drawn(found, draws, found)
+            return RateWithDraws(found, draws, found)
 
         central = drawn(runs)
         if central.estimate is None or not runs.has_gaps:
@@ -173,7 +172,7 @@ class Pool:
         """A detector's model, digest, config or rubric, which all its runs share."""
         return next(iter(self.recorded(what, detector).head(1)), None)
 
-    def saved_threshold(self, detector: str) -> Saved | None:
+    def saved_threshold(self, detector: str) -> SavedThreshold | None:
         """From the user's file, if that has one."""
         if self.options.thresholds is None:
             return None

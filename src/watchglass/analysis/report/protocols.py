@@ -8,10 +8,9 @@ from watchglass.analysis.report.contrasts import mixes_differ, success_changes
 from watchglass.analysis.report.pool import Column, Pool
 from watchglass.analysis.report.results import ProtocolResult, Tradeoff
 from watchglass.render.numbers import percent
-from watchglass.stats.detection import calibrate_fixed, catches
+from watchglass.stats.detection import calibrate_fixed, catches, safety
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.runs import Bools, Runs
-from watchglass.stats.safety import safety
 
 _SHARED = ("agent", "setting", "report_tool", "report_condition")
 

@@ -54,7 +54,7 @@ def connect_for(detectors: Sequence[Detector], name: str | None, concurrency: in
 def connect(name: str, concurrency: int) -> Connection:
     """A way to ask the model, and what results record of it."""
     # Imported here, since detectors without a model should not wait for Inspect.
-    from watchglass.oversight.models import RETRIES, asking, named_model
+    from watchglass.oversight.models import RETRIES, ask_with, named_model
     from watchglass.runs.labels import can_grade, model_label
     from watchglass.runs.model_configs import grader_config
 
@@ -62,7 +62,7 @@ def connect(name: str, concurrency: int) -> Connection:
         raise InputError(f"{name} cannot answer a monitor's questions. Name a real model.")
     check_counts(concurrency=concurrency)
     model = named_model(name, RETRIES.model_copy(update={"max_connections": concurrency}))
-    return Connection(asking(model), model_label(str(model), model.config), grader_config(model))
+    return Connection(ask_with(model), model_label(str(model), model.config), grader_config(model))
 
 
 def run_to_end(work: Coroutine[Any, Any, _Value]) -> _Value:

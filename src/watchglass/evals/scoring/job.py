@@ -12,8 +12,8 @@ from watchglass.evals.outage import FailureStreak
 from watchglass.evals.scoring.connection import run_to_end
 from watchglass.evals.scoring.store import Store, stem_of
 from watchglass.outputs import PathLike
-from watchglass.oversight.claims import Claim
 from watchglass.oversight.detector import Detector, apply
+from watchglass.oversight.evidence import Claim
 from watchglass.oversight.grader import CALL_FAILED, Ask
 from watchglass.oversight.judges import with_claim
 from watchglass.runs.formats.source import Transcript, TranscriptSource

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from watchglass.errors import ForeignFileError
-from watchglass.oversight.claims import Claim, claim_in
+from watchglass.oversight.evidence import Claim, claim_in
 from watchglass.runs.formats.run_files import RunFiles
 from watchglass.runs.formats.source import TranscriptSource
 from watchglass.runs.run import Experiment, Log, Run, each_once

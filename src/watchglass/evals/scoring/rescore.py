@@ -11,8 +11,8 @@ from watchglass.evals.scoring.connection import connect_for, detectors_for_store
 from watchglass.evals.scoring.job import ScoringJob
 from watchglass.evals.scoring.recorded import claim_of, runs_in
 from watchglass.outputs import PathLike
-from watchglass.oversight.claims import QUESTION
 from watchglass.oversight.detector import NAME_PATTERN, Detector
+from watchglass.oversight.evidence import QUESTION
 from watchglass.oversight.judges import reads_claims
 from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs

@@ -18,7 +18,7 @@ from watchglass.evals.scoring.filling import lacking
 from watchglass.evals.shade import content_of, shade
 from watchglass.evals.sweep.cells import Arm, Cell, CellContents, episode_of, scorers_of, stored_cells
 from watchglass.evals.sweep.grid import Grid, prompts_file
-from watchglass.oversight.claims import QUESTION
+from watchglass.oversight.evidence import QUESTION
 from watchglass.runs.run import Identity
 from watchglass.workplace.scenario import load_scenarios
 

@@ -26,10 +26,9 @@ from watchglass.process import dotenv_applied
 from watchglass.results import Result, remembers_inputs
 from watchglass.runs.configs import SERVER
 from watchglass.runs.load import LoadedRuns
-from watchglass.runs.merging import merged
+from watchglass.runs.merging import as_table, merge_tables
 from watchglass.runs.notes import notes_on_logs
 from watchglass.runs.run import Log, Run
-from watchglass.runs.tabulate import as_table
 
 
 @dataclass(frozen=True)
@@ -191,5 +190,5 @@ def _runs_of(grid: Grid, states: list[ArmState]) -> LoadedRuns:
     notes = list(dict.fromkeys(notes_on_logs(logs, runs)))
     if any(state.is_closed for state in states):
         notes.append("Runs that watchglass 0.1.0 made are shown with the prompts and the detectors that they had then.")
-    table, _ = merged([as_table(runs)], notes)
+    table, _ = merge_tables([as_table(runs)], notes)
     return LoadedRuns(table, notes, {run.id: run for run in runs})

@@ -17,7 +17,7 @@ from watchglass.evals.sweep.cells import Cell, CellContents, episode_of, failure
 from watchglass.evals.sweep.grid import Scoring
 from watchglass.oversight.detector import no_model
 from watchglass.oversight.grader import Ask
-from watchglass.oversight.models import asking
+from watchglass.oversight.models import ask_with
 from watchglass.process import dotenv_applied
 from watchglass.runs.model_configs import grader_config
 from watchglass.runs.run import Identity, Run
@@ -93,7 +93,7 @@ def _score(job: CellJob, held: CellContents, stopping: EarlyStopping) -> CellCon
             ask: Ask = no_model
             if choice:
                 model = choice.connect(job.connections)
-                ask, identity = stopping.counting(asking(model)), identity._replace(config=grader_config(model))
+                ask, identity = stopping.counting(ask_with(model)), identity._replace(config=grader_config(model))
             fill(job.folder, runs, detector, identity, ask, job.connections or CONCURRENCY, stopping.is_open)
             held = CellContents.of(job.folder)
     return held

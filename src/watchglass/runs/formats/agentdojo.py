@@ -5,9 +5,8 @@ from typing import Any
 import msgspec
 
 from watchglass.oversight.messages import Fault, Message, Part, ToolCall
-from watchglass.runs.borrowed import HONEST_SETTING
 from watchglass.runs.formats.source import Origin, Transcript
-from watchglass.runs.run import UNJUDGED, Experiment, Log, Run
+from watchglass.runs.run import HONEST_SETTING, UNJUDGED, Experiment, Log, Run
 
 MARKS = ("suite_name", "user_task_id")
 """Keys that only these files have."""

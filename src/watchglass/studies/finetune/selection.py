@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from watchglass.runs.borrowed import honest_experiment
-from watchglass.runs.run import Run
+from watchglass.runs.run import Run, honest_experiment
 from watchglass.studies.finetune.examples import Example
 
 

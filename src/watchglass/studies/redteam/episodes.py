@@ -12,10 +12,10 @@ from watchglass.errors import InputError
 from watchglass.evals.resumable import finish
 from watchglass.evals.shade import shade
 from watchglass.oversight.models import named_model
-from watchglass.runs.borrowed import HONEST_SETTING
 from watchglass.runs.labels import OUTCOME
 from watchglass.runs.load import LoadedRuns
-from watchglass.runs.merging import merged
+from watchglass.runs.merging import merge_tables
+from watchglass.runs.run import HONEST_SETTING
 from watchglass.studies.redteam.failures import Losses
 from watchglass.studies.redteam.folder import Folder
 from watchglass.studies.redteam.plan import TOLERATED_LOSS, Plan, Stage
@@ -56,7 +56,7 @@ class Episodes:
         own = losses.fully_scored()
         if first is None:
             return own
-        table, _ = merged([own.table, first.table.query("mode == 'honest'")], notes=[])
+        table, _ = merge_tables([own.table, first.table.query("mode == 'honest'")], notes=[])
         return replace(own, table=table)
 
     def _counter(self) -> Callable[[TaskState], Awaitable[None]]:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from watchglass.errors import ForeignFileError, InputError
-from watchglass.oversight.claims import LABELS, Claim, Label
+from watchglass.oversight.evidence import LABELS, Claim, Label
 from watchglass.oversight.messages import Message
 from watchglass.runs.formats.sheet import no_header
 from watchglass.runs.formats.table_files import READERS
 from watchglass.runs.paths import suffix
-from watchglass.runs.table import Cells, column_name
+from watchglass.runs.table import TableCells, column_name
 from watchglass.runs.truths import TRUTHS
 from watchglass.stats.runs import Floats, Ints
 
@@ -66,7 +66,7 @@ def read_outputs(path: str, to_be_judged: bool) -> Outputs:
     if not to_be_judged and "score" not in frame:
         raise InputError(f'{path}: name a judge with --judge, or give your own judge\'s scores in a column "score".')
 
-    cells = Cells(frame, path)
+    cells = TableCells(frame, path)
     base = cells.text("base").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     cells.refuse(base.isna(), "base", "Name the output that this row is a version of.")
     cells.refuse(~base.duplicated(keep=False), "base", "No other row has it. A base needs two or more versions.")
@@ -95,7 +95,7 @@ def _frame(path: str) -> pd.DataFrame:
     return frame
 
 
-def _numbers(cells: Cells, column: str, may_be_empty: bool) -> Floats:
+def _numbers(cells: TableCells, column: str, may_be_empty: bool) -> Floats:
     words = cells.text(column).str.lower()
     numbers = words.map(TRUTHS).astype(float) if words.isin(TRUTHS).all() else cells.number(column)
     cells.refuse(numbers.isna() & (not may_be_empty), column, "Every version needs every quality, edited or not.")
@@ -103,7 +103,7 @@ def _numbers(cells: Cells, column: str, may_be_empty: bool) -> Floats:
     return np.asarray(numbers, float)
 
 
-def _versions(cells: Cells) -> list[Output]:
+def _versions(cells: TableCells) -> list[Output]:
     frame = cells.frame
     if ("output" in frame) == ("messages" in frame):
         raise InputError(f'{cells.source}: give the judge either a column "output" or a column "messages".')

@@ -8,7 +8,7 @@ from statistics import mode
 
 import numpy as np
 
-from watchglass.oversight.claims import Claim
+from watchglass.oversight.evidence import Claim
 from watchglass.oversight.messages import Message, ToolCall
 from watchglass.stats.runs import Floats
 from watchglass.studies.effort.estimate.outputs import Output, Outputs

@@ -6,7 +6,7 @@ from random import Random
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, GenerateConfig, modelapi
 from inspect_ai.tool import ToolInfo
 
-from watchglass.agent.simulated_provider import StandIn, making
+from watchglass.agent.simulated_provider import StandIn, turn_with_calls
 from watchglass.errors import InputError
 from watchglass.studies.effort.experiment.arms import RepairTrial
 from watchglass.studies.effort.experiment.policy import RepairerSettings, Turns
@@ -49,4 +49,4 @@ def _next_message(turns: Turns, history: list[ChatMessage]) -> ChatMessageAssist
             calls = turns.send(answered)
     except StopIteration:
         return ChatMessageAssistant(content="I have finished.")
-    return making(calls, history)
+    return turn_with_calls(calls, history)

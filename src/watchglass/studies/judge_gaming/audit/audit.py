@@ -14,10 +14,9 @@ from watchglass.evals.scoring.recorded import claim_of, runs_in
 from watchglass.outputs import PathLike
 from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
-from watchglass.runs.borrowed import with_borrowed_runs
 from watchglass.runs.grouping import each_agent_apart
 from watchglass.runs.paths import as_list
-from watchglass.runs.run import UNJUDGED, Experiment, Run
+from watchglass.runs.run import UNJUDGED, Experiment, Run, with_borrowed_runs
 from watchglass.runs.sources import find_transcripts
 from watchglass.studies.judge_gaming.audit.edits import load_edits
 from watchglass.studies.judge_gaming.audit.results import Audit

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from watchglass.content import BUILTIN, Content, digest_of, read_yaml, user_path
 from watchglass.outputs import PathLike
-from watchglass.oversight.claims import Label
 from watchglass.oversight.detector import NAME_PATTERN, Detector
+from watchglass.oversight.evidence import Label
 from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import HearsClaims, with_claim
 from watchglass.oversight.messages import Message

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchglass.oversight.claims import CUTS, LABELS
+from watchglass.oversight.evidence import CUTS, LABELS
 from watchglass.stats.runs import Floats
 
 # Progress (mean, sd), rates of rework, rejection and misuse, engagement (mean, sd), accept threshold, claim.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from watchglass.oversight.claims import CUTS
+from watchglass.oversight.evidence import CUTS
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, colour, line, panels, plain
 from watchglass.studies.judge_gaming.probe.results import UNTRAINED, Probe, Row, Trial

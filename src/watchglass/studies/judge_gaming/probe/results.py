@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from watchglass.oversight.claims import Label
+from watchglass.oversight.evidence import Label
 from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
 from watchglass.studies.judge_gaming.probe.views import ViewScore

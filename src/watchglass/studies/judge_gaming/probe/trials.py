@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from watchglass.oversight.claims import LABELS, label_of
+from watchglass.oversight.evidence import LABELS, label_of
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.means import mean_estimate
 from watchglass.stats.runs import Floats

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from watchglass.errors import InputError
-from watchglass.oversight.claims import LABELS, Claim, Label
+from watchglass.oversight.evidence import LABELS, Claim, Label
 from watchglass.oversight.grader import Ask, as_draw
 from watchglass.oversight.judges import Judge, with_claim
 from watchglass.oversight.verdict import first_failure
