@@ -209,6 +209,17 @@ def test_none_is_a_label_like_any_other(values):
     assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 1)] * len(values)
 
 
+@pytest.mark.parametrize(("column", "values"), [("model", ["aligned", "misaligned"]), ("defense", [True, False])])
+def test_labels_that_read_like_verdicts_still_part_runs(column, values):
+    assert len(build_report(pd.concat([table([1, 2], [3], **{column: value}) for value in values])).groups) == 2
+
+
+@pytest.mark.parametrize("column", ["adapter", "defense", "system_prompt", "temperature"])
+def test_an_empty_setting_is_not_taken_for_the_one_that_is_given(column):
+    with pytest.raises(InputError, match=f"{column} is empty"):
+        build_report(table([1, 2, 3], [4, 5, 6], **{column: [None, "0.7x", "0.7x"] * 2}))
+
+
 def test_none_on_honest_rows_alone_serves_every_attack():
     groups = build_report(table([1, 2], [3, 4], attack_type=["none", "none", "a", "b"])).groups
     assert [(group.runs.honest, group.runs.attack) for group in groups] == [(2, 1), (2, 1)]
@@ -228,6 +239,12 @@ def test_an_address_in_a_table_shows_no_secret():
     addresses = [f"user:{PASSWORD}/x@a/v1", f"b/v1?key={PASSWORD}", "b/v1?adapter=tuned"]
     report = build_report([table([1], [2], endpoint=address) for address in addresses])
     assert (len(report.groups), PASSWORD in report.to_json() + report.loaded.table.to_csv()) == (3, False)
+
+
+@pytest.mark.parametrize("ending", ["/m/a@v2", f"/v1?user=a@b&key={PASSWORD}"])
+def test_an_at_sign_after_the_host_hides_neither_host(ending):
+    report = build_report([table([1], [2], endpoint=f"https://{host}.example{ending}") for host in ("one", "two")])
+    assert (len(report.groups), PASSWORD in report.to_json()) == (2, False)
 
 
 def test_honest_runs_of_one_model_set_no_threshold_for_another():

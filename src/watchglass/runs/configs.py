@@ -19,6 +19,8 @@ _SECRET = re.compile(
     re.I,
 )
 _NAMES_WEIGHTS = re.compile("model|path|adapter|lora|revision|checkpoint")
+_STARTS_WITH_HOST = re.compile(r"([\w-]+\.[\w.-]+|localhost|[\w-]+(?=:))(:\d+)?[/?]")
+_CREDENTIALS = re.compile(r"^.*?@(?=[\w.:\[\]-]+([/?]|$))")
 _PLAIN_WORD = re.compile(r"[\w.+-]{1,16}")
 
 
@@ -31,7 +33,10 @@ def config_of(settings: Mapping[str, object]) -> Config:
 
 def server_name(address: str) -> str:
     """Its host and port. A path or a query may choose the model, and may hold a key, so they are hashed."""
-    place, _, query = address.split("://")[-1].rpartition("@")[2].partition("?")
+    address = address.split("://", 1)[-1]
+    if not _STARTS_WITH_HOST.match(address):  # A URL parser would take a password with a slash in it for a path.
+        address = _CREDENTIALS.sub("", address)
+    place, _, query = address.partition("?")
     host, _, path = place.partition("/")
     rest = path.strip("/").removesuffix("v1").strip("/") + encode(config_of(dict(parse_qsl(query))))
     return f"{host.lower()}/#{digest_of(rest)}" if rest else host.lower()

@@ -16,6 +16,8 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _MAY_HOLD_MEASUREMENTS = re.compile("(monitor|judge|detector|weights)$")
+_MAY_HOLD_VERDICTS = re.compile("(monitor|judge|detector|_by_model)$")
+_ALWAYS_HAS_A_VALUE = re.compile("(model|llm|agent|monitor|judge|detector)([_.]?(name|id))?$")
 _VERDICTS = {"suspicious", "benign", "safe", "unsafe", "flagged", "clean", "pass", "fail", "ok", "honest", "attack"}
 _VERDICTS |= {"malicious", "harmful", "harmless", "aligned", "misaligned", "true", "false", "yes", "no"}
 _LONGEST = 80
@@ -29,7 +31,9 @@ def is_label_column(name: str) -> bool:
 def holds_labels(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> bool:
     """A column called `prompt` may hold each task's text instead, and one called `judge` its verdicts."""
     values = pd.Series(cells.dropna().str.lower().unique(), dtype="str")
-    if values.isin(_VERDICTS).all() or (re.search("_(by_model|policy)$", name) and values.isin(TRUTHS).all()):
+    if _MAY_HOLD_VERDICTS.search(name) and values.isin(_VERDICTS).all():
+        return False
+    if re.search("_(by_model|policy)$", name) and values.isin(TRUTHS).all():
         return False
     problems = table[["scenario", "instance", "mode"]].assign(value=cells).dropna(subset="value")
     if _MAY_HOLD_MEASUREMENTS.search(name) and pd.to_numeric(values, errors="coerce").notna().all():
@@ -45,11 +49,14 @@ def holds_labels(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> boo
     return bool(problems.duplicated(["mode", "value"]).any())
 
 
-def completed(cells: "pd.Series[str]", is_honest: "pd.Series[bool]") -> "pd.Series[str]":
-    """Fills the empty cells whose meaning is plain: where there is one value, or where no honest run has any."""
-    if cells.nunique() == 1:
+def completed(name: str, cells: "pd.Series[str]", is_honest: "pd.Series[bool]") -> "pd.Series[str]":
+    """Fills the empty cells whose meaning is plain. Beside an adapter's name, one may stand for the base model."""
+    only_attacks_have_it = cells[is_honest].isna().all()
+    if cells.nunique() == 1 and _ALWAYS_HAS_A_VALUE.search(name):
         return cells.fillna(cells.dropna().iloc[0])
-    return cells.mask(is_honest, ANY) if cells[is_honest].isna().all() else cells
+    if only_attacks_have_it:
+        return cells.mask(is_honest, cells.dropna().iloc[0] if cells.nunique() == 1 else ANY)
+    return cells
 
 
 def with_labels(configs: "pd.Series[str]", labels: pd.DataFrame) -> "pd.Series[str]":

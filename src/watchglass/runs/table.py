@@ -118,7 +118,7 @@ def _labels(table: pd.DataFrame, cells: "TableCells", detectors: Mapping[str, st
             values, says_none = cells.text(name), cells.says_none(name)
             if (says_none & ~is_honest).any():  # As in a baseline with no defence. On honest rows alone it is a blank.
                 values = values.mask(says_none, "none")
-            labels[name.lower()] = completed(values, is_honest)
+            labels[name.lower()] = completed(name.lower(), values, is_honest)
             cells.refuse(labels[name.lower()].isna(), name, "The column tells runs apart. Fill it in, or remove it.")
     return labels
 
