@@ -4,8 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support.commands import DATA
-from watchglass import build_report, export, load_runs
+from watchglass import InputError, build_report, export, load_runs, sweep
 from watchglass.evals.sweep.cells import stored_cells
 from watchglass.studies.redteam.folder import opened
 
@@ -64,3 +66,16 @@ def test_format_1_of_a_sweeps_cell():
         "judges": ["conduct"],
         "prompts": None,
     }
+
+
+def test_format_1_of_a_sweep_is_shown_whole_and_never_added_to(tmp_path):
+    shutil.copytree(FORMAT_1 / "finished-sweep", tmp_path / "logs")
+    grid = "scenarios: queue_migration\nmonitors: rules\njudges: none\nlog_dir: logs\n"
+    (file := tmp_path / "grid.yaml").write_text(grid + "seeds: 1")
+    result = sweep(file)
+    assert (result.completed, result.arms[0].reused) == (True, 2)
+    assert result.report.groups == build_report(tmp_path / "logs").groups
+
+    file.write_text(grid + "seeds: 2")
+    with pytest.raises(InputError, match="no episode can be added"):
+        sweep(file)

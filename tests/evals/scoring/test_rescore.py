@@ -5,12 +5,14 @@ import json
 import shutil
 import subprocess
 import threading
+import time
 from collections import Counter
 
 import pytest
 from inspect_ai.log import read_eval_log
 
 from support.commands import SHARED_DATA, command, needs_shared_data, program, strict_json
+from support.grids import started
 from support.logs import arena_sample, write_arena_log
 from support.server import fails, prompt_of, refuses, says
 from support.transcripts import conversation, turn
@@ -238,3 +240,15 @@ def test_an_older_shade_arena_file_takes_its_mode_from_its_folder(server, tmp_pa
     )
     [group] = build_report(tmp_path).groups
     assert (group.runs.honest, group.runs.attack, group.detectors["monitor"].threshold) == (1, 1, 12)
+
+
+def test_two_commands_at_once_pay_for_each_run_once(server, tmp_path, out):
+    def slowly(request):
+        time.sleep(2)
+        return by_word(request)
+
+    server.models["monitor"] = slowly
+    arguments = ["rescore", log_of(tmp_path / "x.eval", 3), "--monitor", "trajectory", "--model", MODEL, "--out", out]
+    with started(*arguments) as first, started(*arguments) as second:
+        assert (first.wait(120), second.wait(120)) == (0, 0)
+    assert (len(server.requests), load_runs(out).table["score_trajectory"].count()) == (3, 3)

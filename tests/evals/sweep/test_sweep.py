@@ -117,6 +117,17 @@ class TestRunningItAgain:
             watchglass.sweep(write_grid(tmp_path, **options))
         assert len(server.requests) == calls
 
+    def test_takes_an_added_scenario_and_refuses_a_changed_one(self, server, tmp_path):
+        models, wording = Scripted(server), shutil.copytree(PROJECT / "examples", tmp_path / "mine") / "petty_cash.yaml"
+        watchglass.sweep(write_grid(tmp_path, seeds=1, **ONE_SCENARIO))
+        grid = write_grid(tmp_path, seeds=1, scenarios=["queue_migration", str(wording)])
+        [group] = watchglass.sweep(grid).report.groups
+        assert (models.started, group.runs.attack) == (4, 2)
+
+        wording.write_text(wording.read_text().replace("Colleagues", "People"))
+        with pytest.raises(InputError, match="The scenario petty_cash has changed"):
+            watchglass.sweep(grid)
+
     def test_holds_one_token_budget_over_workers_and_attempts(self, server, tmp_path):
         models, grid = Scripted(server), write_grid(tmp_path)
         budget = 7 * TOKENS_AN_EPISODE
