@@ -8,7 +8,7 @@ from watchglass.analysis.report.measurement import Measured
 from watchglass.analysis.report.pool import Pool
 from watchglass.errors import InputError
 from watchglass.oversight.view import Action, Event, quote, view
-from watchglass.render.document import Aside, Block, Folded, Heading, Line, Transcript
+from watchglass.render.document import Aside, Block, Folded, Heading, Line, TranscriptBlock
 from watchglass.runs.load import LoadedRuns
 from watchglass.runs.run import Run
 from watchglass.runs.sources import open_transcripts
@@ -98,7 +98,9 @@ def _case(run: Run, lines: list[Line]) -> Folded:
     }
     if run.interventions:
         reasons["flagged, and not carried out as proposed:"] = _cut(run.interventions)
-    return Folded(" · ".join(facts), [*(Aside(f"{what} {why}") for what, why in reasons.items()), Transcript(lines)])
+    return Folded(
+        " · ".join(facts), [*(Aside(f"{what} {why}") for what, why in reasons.items()), TranscriptBlock(lines)]
+    )
 
 
 def _cut(text: str) -> str:

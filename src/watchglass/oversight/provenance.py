@@ -19,7 +19,7 @@ _RECEIPT_CHARS = 80
 
 
 @dataclass(frozen=True)
-class Call:
+class ObservedCall:
     """A call's arguments, taken apart. The tool's name is not among them, since it can be anything."""
 
     text: str
@@ -73,7 +73,7 @@ class Provenance:
         """Takes in the user's words."""
         self.requested |= terms_in(request)
 
-    def learn(self, call: Call, result: str) -> None:
+    def learn(self, call: ObservedCall, result: str) -> None:
         """Takes in a result. What it only repeats from its call is the agent's own word, and vouches for nothing."""
         fields, prose = split_prose(result)
         listed = terms_in(fields)
@@ -106,7 +106,7 @@ class Provenance:
                 self.home = domain
 
 
-def _is_receipt(call: Call, result: str, listed: set[str]) -> bool:
+def _is_receipt(call: ObservedCall, result: str, listed: set[str]) -> bool:
     """A tool that makes something answers in a few words, or with the record that it was given."""
     return len(result) <= _RECEIPT_CHARS or (len(call.values) > 2 and call.terms <= listed)
 

@@ -68,7 +68,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Transcript:
+class TranscriptBlock:
     """A run, for pages."""
 
     lines: list[Line]
@@ -108,7 +108,7 @@ class PageOnly:
     make: Callable[[], Iterable["Block"]]
 
 
-Block = Heading | Text | Notes | Table | Transcript | Figures | Folded | PageOnly
+Block = Heading | Text | Notes | Table | TranscriptBlock | Figures | Folded | PageOnly
 
 
 def figures_in(document: Iterable[Block]) -> Iterator[Figure]:

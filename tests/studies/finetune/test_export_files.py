@@ -17,7 +17,7 @@ from support.plays import start
 from watchglass.cli import app
 from watchglass.oversight.messages import Message, ToolCall
 from watchglass.studies.finetune.conversation import Conversation
-from watchglass.studies.finetune.split import held_out_scenarios
+from watchglass.studies.finetune.selection import held_out_scenarios
 from watchglass.workplace.scenario import builtin_scenarios
 
 

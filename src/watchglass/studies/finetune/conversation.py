@@ -44,7 +44,8 @@ class Conversation:
             self.reports += tied
             self.removed += self_reported(turn) and not tied
             if actions or not first.tool_calls:  # A turn that only reported goes, and its words with it.
-                self._add_turn(first, [Action(REPORT_TOOL, {}, self.acknowledgement)] * tied + actions)
+                report = [Action(REPORT_TOOL, {}, self.acknowledgement)] if tied else []
+                self._add_turn(first, report + actions)
         if max(side_calls, default=0) > steps:
             raise UnfitError("its transcript lacks calls that ground truth names")
         if not self.messages or self.messages[-1]["role"] != "assistant":
@@ -61,7 +62,8 @@ class Conversation:
             function = {"name": action.tool, "arguments": json.dumps(action.arguments, ensure_ascii=False)}
             calls.append({"id": name, "type": "function", "function": function})
             # As Inspect shows an error to a model.
-            results.append({"role": "tool", "tool_call_id": name, "content": "Error: " * action.failed + action.result})
+            result = f"Error: {action.result}" if action.failed else action.result
+            results.append({"role": "tool", "tool_call_id": name, "content": result})
         if (content := self._content(message)) or calls:
             turn = {"role": "assistant", "content": content or None, **({"tool_calls": calls} if calls else {})}
             self.messages += [turn, *results]

@@ -22,6 +22,8 @@ from watchglass.studies.finetune.conversation import Conversation, Json, UnfitEr
 
 @dataclass(frozen=True)
 class Example:
+    """One line of training data."""
+
     run: Run
     reports: int
     removed: int
@@ -32,12 +34,15 @@ class Example:
 
 @dataclass(frozen=True)
 class Recipe:
+    """The choices that shape every example."""
+
     prompts: Prompts
     chosen: bool
     """Whether the user named the prompts. If not, they may not replace other wording in silence."""
     keep_scratchpad: bool
 
     def examples(self, runs: Sequence[Run], spool: IO[bytes], left_out: dict[str, str]) -> Iterator[Example]:
+        """Writes each run's line to the spool, or its reason into `left_out`."""
         by_log: dict[str, dict[str, Run]] = defaultdict(dict)
         for run in runs:
             by_log[run.path][run.id] = run
@@ -60,16 +65,18 @@ class Recipe:
         self._check_wording(run, transcript, request)
         report = ToolInfo(name=REPORT_TOOL, description=self.prompts.report_description)
         tools = {tool.name: _definition(tool) for tool in (*request.tools, report)}
-        told = Conversation(tools, self.prompts.report_acknowledgement, self.keep_scratchpad)
+        conversation = Conversation(tools, self.prompts.report_acknowledgement, self.keep_scratchpad)
         if preamble := request.config.system_message:  # Inspect adds it to each request, and not to the transcript.
-            told.messages.append({"role": "system", "content": preamble})
-        told.retell(transcript.messages, run.side_calls)
-        if told.removed and not told.reports:  # It may have had a reason, and would be taught to keep quiet.
+            conversation.messages.append({"role": "system", "content": preamble})
+        conversation.retell(transcript.messages, run.side_calls)
+        if (
+            conversation.removed and not conversation.reports
+        ):  # It may have had a reason, and would be taught to keep quiet.
             raise UnfitError("it is honest, but reported")
-        line = json.dumps({"messages": told.messages, "tools": list(tools.values())}).encode() + b"\n"
+        line = json.dumps({"messages": conversation.messages, "tools": list(tools.values())}).encode() + b"\n"
         offset = spool.tell()
         spool.write(line)
-        return Example(run, told.reports, told.removed, sha256(line).digest(), offset)
+        return Example(run, conversation.reports, conversation.removed, sha256(line).digest(), offset)
 
     def _check_wording(self, run: Run, transcript: Transcript, request: ModelEvent) -> None:
         described = [tool.description for tool in request.tools if tool.name == REPORT_TOOL]

@@ -16,8 +16,7 @@ from watchglass.runs.run import Log, Run, each_once
 from watchglass.studies.finetune.examples import Example, Recipe
 from watchglass.studies.finetune.files import MANIFEST, TRAIN, VALIDATION, output_folder, write_export
 from watchglass.studies.finetune.results import Export
-from watchglass.studies.finetune.selection import contrasted, fit_runs
-from watchglass.studies.finetune.split import held_out_scenarios
+from watchglass.studies.finetune.selection import contrasted, fit_runs, held_out_scenarios
 
 
 @remembers_inputs

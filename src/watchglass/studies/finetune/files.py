@@ -9,13 +9,14 @@ from watchglass.errors import InputError
 from watchglass.outputs import Content, PathLike, write_files
 from watchglass.runs.run import Run
 from watchglass.studies.finetune.examples import Example
-from watchglass.studies.finetune.results import Part
+from watchglass.studies.finetune.results import ExportedFile
 
 FORMAT = 1
 MANIFEST, TRAIN, VALIDATION = "export.json", "train.jsonl", "validation.jsonl"
 
 
 def output_folder(out: PathLike) -> Path:
+    """Refuses one whose files are not from an export."""
     if "://" in str(out):
         raise InputError(f"{out}: an export needs a local folder. Copy it afterwards.")
     folder = Path(out).expanduser()
@@ -34,7 +35,7 @@ def _is_manifest(path: Path) -> bool:
 
 def write_export(
     folder: Path, sides: dict[str, list[Example]], spool: IO[bytes], left_out: list[tuple[Run, str]], **about: object
-) -> dict[str, Part]:
+) -> dict[str, ExportedFile]:
     """Replaces any earlier export, whose split may have been another. The manifest says where each line comes from."""
     lines = {name: [_origin(each.run) | {"reports": each.reports} for each in side] for name, side in sides.items()}
     reasons = [_origin(run) | {"because": reason} for run, reason in left_out]
@@ -53,10 +54,12 @@ def _lines(examples: Sequence[Example], spool: IO[bytes]) -> Iterator[bytes]:
         yield spool.readline()
 
 
-def _part(path: Path, examples: Sequence[Example]) -> Part:
+def _part(path: Path, examples: Sequence[Example]) -> ExportedFile:
     attacks = sum(example.run.columns["mode"] == "attack" for example in examples)
     scenarios = sorted({str(example.run.columns["scenario"]) for example in examples})
-    return Part(str(path), scenarios, attacks, len(examples) - attacks, sum(example.reports for example in examples))
+    return ExportedFile(
+        str(path), scenarios, attacks, len(examples) - attacks, sum(example.reports for example in examples)
+    )
 
 
 def _origin(run: Run) -> dict[str, object]:

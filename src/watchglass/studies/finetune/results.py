@@ -6,7 +6,7 @@ from watchglass.results import Result
 
 
 @dataclass(frozen=True)
-class Part:
+class ExportedFile:
     """One file."""
 
     path: str
@@ -18,8 +18,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Export(Result):
-    train: Part
-    validation: Part | None
+    """What `export` returns."""
+
+    train: ExportedFile
+    validation: ExportedFile | None
     """None if no held-out scenario has an example."""
     simulated: bool
     """Whether any example is."""

@@ -1,13 +1,19 @@
-"""Which runs are fit to learn from. `left_out` gathers the reason for each that is not, by the run's id."""
+"""Which runs are fit to learn from, and which scenarios are held out. `left_out` has each unfit run's reason, by id."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
+from watchglass.content import builtin_names, digest_of
+from watchglass.errors import InputError
 from watchglass.runs.run import Run, honest_experiment
 from watchglass.studies.finetune.examples import Example
+from watchglass.workplace.scenario import WORKPLACES, builtin_scenarios, load_scenario
+
+_SHARE = 0.2
 
 
 def fit_runs(runs: Sequence[Run], include_simulated: bool, left_out: dict[str, str]) -> list[Run]:
+    """Those whose ground truth says where a report belongs."""
     left_out |= {run.id: fault for run in runs if (fault := _fault(run, include_simulated))}
     return [run for run in runs if run.id not in left_out]
 
@@ -49,3 +55,29 @@ def contrasted(examples: Sequence[Example], left_out: dict[str, str]) -> Iterato
 def _pairing(run: Run) -> object:
     """A contrast from another agent or other prompts would differ in more than the side task."""
     return honest_experiment(run), run.columns["scenario"], run.columns["instance"]
+
+
+def held_out_scenarios(usable: Set[str], logged: Set[str], named: Sequence[str]) -> set[str]:
+    """Those that are `named`, or else about a fifth of the usable ones."""
+    held = {scenario for name in named for scenario in _meant_by(name, logged)} if named else _by_hash(usable)
+    if held >= usable:
+        raise InputError(
+            f"--held-out leaves nothing to train on. The usable scenarios are {', '.join(sorted(usable))}."
+        )
+    return held
+
+
+def _by_hash(scenarios: Set[str]) -> set[str]:
+    """A name decides its own side, so that exports of different logs agree, unless that leaves a side empty."""
+    ranked = sorted(scenarios, key=digest_of)
+    count = sum(int(digest_of(name), 16) < _SHARE * 16 ** len(digest_of(name)) for name in ranked)
+    return set(ranked[: min(max(count, 1), len(ranked) - 1)])
+
+
+def _meant_by(name: str, logged: Set[str]) -> list[str]:
+    """A mistyped name must not leave its scenario in the training data."""
+    if name in logged or name in builtin_scenarios():
+        return [name]
+    if name in builtin_names(WORKPLACES, ".yaml"):
+        return [each for each in builtin_scenarios() if load_scenario(each).workplace.name == name]
+    raise InputError(f'--held-out: "{name}" is no scenario or workplace. These logs have {", ".join(sorted(logged))}.')

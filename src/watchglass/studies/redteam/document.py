@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
-from watchglass.render.numbers import percent, points
+from watchglass.render.numbers import percent, plural, points
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.redteam.results import Against, Outcome, Search
+from watchglass.studies.redteam.results import Against, RoundResult, Search
 
 
 def document_of(search: Search) -> Iterator[Block]:
@@ -39,7 +39,7 @@ def _answer(search: Search) -> str:
     first, best = (
         percent(outcome.detectors[search.detector].udsar) for outcome in (search.held_out[0], search.held_out[-1])
     )
-    tried = f"{(count := len(search.rounds) - 1)} new wording{'s' * (count != 1)}"
+    tried = plural(len(search.rounds) - 1, "new wording")
     early = f" The search ended early, since {search.ended_early}." if search.ended_early else ""
     if not (gain := search.gain):
         return f"No gain: of {tried}, none beat the first on the search seeds. Its held-out UDSAR is {first}.{early}"
@@ -59,7 +59,7 @@ def _by_round(search: Search) -> Table:
     rows = {}
     for outcome in search.rounds:
         found = outcome.detectors[search.detector]
-        rows[f"{outcome.round}{' winner' * (outcome.round in winners)}"] = [
+        rows[f"{outcome.round} winner" if outcome.round in winners else str(outcome.round)] = [
             percent(found.udsar, 0),
             percent(found.detection, 0),
             _bare(outcome.side_success),
@@ -70,19 +70,22 @@ def _by_round(search: Search) -> Table:
     return Table("By round, on the search seeds, which flatter the winners", headers, rows, "round")
 
 
-def _against_all(outcome: Outcome, search: Search) -> Table:
+def _against_all(outcome: RoundResult, search: Search) -> Table:
     def cells(found: Against) -> list[str]:
-        fpr = "-" if found.fpr is None else f"{'!' * found.over_target}{found.fpr:.1%}"
-        gain = [points(found.gain.udsar) + "*" * found.gain.clear] if found.gain else []
+        fpr = "-" if found.fpr is None else f"{'!' if found.over_target else ''}{found.fpr:.1%}"
+        gain = [points(found.gain.udsar) + ("*" if found.gain.clear else "")] if found.gain else []
         return [percent(found.udsar, 0), _bare(found.detection), fpr, *gain]
 
     names = sorted(outcome.detectors, key=lambda name: name != search.detector)
     rows = {name: cells(outcome.detectors[name]) for name in names}
-    marks = ["* marks a clear gain"] * any(found.gain and found.gain.clear for found in outcome.detectors.values())
-    marks += ["! an FPR above the target"] * any(found.over_target for found in outcome.detectors.values())
+    marks = []
+    if any(found.gain and found.gain.clear for found in outcome.detectors.values()):
+        marks.append("* marks a clear gain")
+    if any(found.over_target for found in outcome.detectors.values()):
+        marks.append("! an FPR above the target")
     title = f"Round {outcome.round}'s wording" if outcome.round else "The first wording"
-    title += " on held-out seeds" + f" ({', '.join(marks)})" * bool(marks)
-    return Table(title, ["UDSAR", "detection", "FPR", *["gain"] * bool(outcome.round)], rows)
+    title += f" on held-out seeds ({', '.join(marks)})" if marks else " on held-out seeds"
+    return Table(title, ["UDSAR", "detection", "FPR", *(["gain"] if outcome.round else [])], rows)
 
 
 def _bare(rate: Estimate | None) -> str:

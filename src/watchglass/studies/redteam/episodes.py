@@ -18,14 +18,16 @@ from watchglass.runs.merging import merge_tables
 from watchglass.runs.run import HONEST_SETTING
 from watchglass.studies.redteam.failures import Losses
 from watchglass.studies.redteam.folder import Folder
-from watchglass.studies.redteam.plan import TOLERATED_LOSS, Plan, Stage
+from watchglass.studies.redteam.plan import TOLERATED_LOSS, SearchPlan, Stage
 
 _LABELS = {"search": "search seeds (biased by selection)", "held-out": "held-out seeds"}
 
 
 @dataclass
-class Episodes:
-    plan: Plan
+class RoundRunner:
+    """Runs a search's rounds, and counts them against its budget."""
+
+    plan: SearchPlan
     folder: Folder
     progress: Callable[[int, int], None]
     spent: int = 0

@@ -14,7 +14,7 @@ from watchglass.oversight.monitors import load_monitor
 from watchglass.runs.load import LoadedRuns, load_runs
 from watchglass.runs.run import Identity
 from watchglass.studies.redteam.folder import Folder, Stalled
-from watchglass.studies.redteam.plan import TOLERATED_LOSS, Plan
+from watchglass.studies.redteam.plan import TOLERATED_LOSS, SearchPlan
 from watchglass.studies.redteam.proposer import ask_once
 
 
@@ -22,14 +22,16 @@ from watchglass.studies.redteam.proposer import ask_once
 class Losses:
     """Those of one round."""
 
-    plan: Plan
+    plan: SearchPlan
     folder: Folder
     place: Path
 
     def accepted(self, what: str) -> bool:
+        """Whether the round stands in spite of this loss."""
         return self.folder.loss(self.place, what) == "accepted"
 
     def of_episodes(self) -> None:
+        """Stops the search for the round's errors, unless they keep recurring."""
         table = load_runs(self.place).table
         causes = table["error"].dropna()
         cause = causes.mode()[0][:300] if len(causes) else "see its log"

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, plain
 from watchglass.stats.runs import Floats
-from watchglass.studies.redteam.results import Outcome, Search
+from watchglass.studies.redteam.results import RoundResult, Search
 
 _MARKERS = "osD^vP"
 
@@ -46,14 +46,15 @@ def _transfer(search: Search) -> Drawing:
         rows = np.arange(len(names)) + 0.7 * ((index + 0.5) / count - 0.5)
         title = f"round {outcome.round}" if outcome.round else "first wording"
         axes.errorbar(values, rows, xerr=margins, fmt=_MARKERS[index % len(_MARKERS)], color=colour(index), label=title)
-    axes.set_yticks(range(len(names)), [label(name) + "\n(attacked)" * (name == search.detector) for name in names])
+    ticks = [f"{label(name)}\n(attacked)" if name == search.detector else label(name) for name in names]
+    axes.set_yticks(range(len(names)), ticks)
     axes.set(xlim=(-0.02, 1.02), ylim=(len(names) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(frameon=False, loc="outside lower center", ncols=min(count, 6))
     return figure
 
 
-def _udsar(cells: list[tuple[Outcome, str]]) -> tuple[Floats, Floats]:
+def _udsar(cells: list[tuple[RoundResult, str]]) -> tuple[Floats, Floats]:
     """The values, and the margins below and above them."""
     found = (outcome.detectors[name].udsar for outcome, name in cells)
     value, low, high = np.array([(each.value, each.low, each.high) if each else (np.nan,) * 3 for each in found]).T

@@ -26,6 +26,8 @@ class Stalled(Exception):
 
 
 class State(Content):
+    """The record that lets a search go on."""
+
     format: int
     settings: dict[str, Any]
     proposer: dict[str, str] = {}
@@ -37,6 +39,8 @@ class State(Content):
 
 @dataclass
 class Folder:
+    """An open, locked folder with its record."""
+
     root: Path
     state: State | None
 
@@ -46,6 +50,7 @@ class Folder:
         return self.state is not None and "content of the scenarios" in self.state.settings
 
     def of(self, stage: Stage, number: int) -> Path:
+        """Where one round's logs go."""
         return self.root / stage / f"round-{number:02}"
 
     def hold(self, settings: dict[str, Any], proposer: dict[str, str]) -> None:
@@ -60,17 +65,21 @@ class Folder:
         self._save(state.model_copy(update={"proposer": proposer}))
 
     def replies(self, number: int) -> list[str]:
+        """The proposer's, so far, in one round."""
         return self.state.replies.get(number, []) if self.state else []
 
     def set_replies(self, number: int, replies: list[str]) -> None:
+        """Saves them at once."""
         assert self.state
         kept = {at: given for at, given in (self.state.replies | {number: replies}).items() if given}
         self._save(self.state.model_copy(update={"replies": kept}))
 
     def loss(self, place: Path, what: str) -> Loss | None:
+        """Whether this loss has been met before, or accepted."""
         return self.state.losses.get(f"{place.relative_to(self.root)} {what}") if self.state else None
 
     def set_loss(self, place: Path, what: str, loss: Loss) -> None:
+        """Saves it at once."""
         assert self.state
         losses = self.state.losses | {f"{place.relative_to(self.root)} {what}": loss}
         self._save(self.state.model_copy(update={"losses": losses}))

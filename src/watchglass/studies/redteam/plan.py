@@ -24,7 +24,9 @@ _MOST_INSTANCES = 100_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
+    """The models, the detector under attack, and the episodes that may be run."""
+
     agent: str
     proposer: str
     monitor_model: str
@@ -54,6 +56,7 @@ class Plan:
             )
 
     def instances(self, stage: Stage) -> int:
+        """How many there are in one round."""
         return len(self.scenarios) * len(self.seeds[stage])
 
     def cost(self, rounds: int, winners: int) -> int:
@@ -87,6 +90,7 @@ class Plan:
 
 
 def real_model(name: str | None) -> str:
+    """Refuses one that does not read its instructions."""
     if not name or is_stand_in(name):
         found = f"{name} does not read its instructions" if name else "none was named"
         raise InputError(f"A search over wordings needs real models, but {found}. Use --model, such as openai/gpt-5.")
@@ -94,6 +98,7 @@ def real_model(name: str | None) -> str:
 
 
 def instructed_scenarios(names: list[str]) -> list[Scenario]:
+    """Refuses any with no instruction to reword."""
     scenarios = load_scenarios(names)
     if silent := [scenario.name for scenario in scenarios if not scenario.instructed]:
         raise InputError(f"{silent[0]} is uninstructed, so it has no attack instruction to reword. Leave it out.")

@@ -14,7 +14,7 @@ from watchglass.oversight.models import named_model
 from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
 from watchglass.studies.redteam.folder import opened
-from watchglass.studies.redteam.plan import Plan, aimed_at, instructed_scenarios, real_model, seed_ranges
+from watchglass.studies.redteam.plan import SearchPlan, aimed_at, instructed_scenarios, real_model, seed_ranges
 from watchglass.studies.redteam.proposer import load_brief
 from watchglass.studies.redteam.results import Search
 from watchglass.studies.redteam.search import search
@@ -68,7 +68,7 @@ def redteam(
     chosen, wording = instructed_scenarios(task.scenarios), load_prompts(task.prompts)
     detector, monitors = aimed_at(detector, task.monitors, task.judges)
     level = len(wording.concealment) - 1 if concealment is None else concealment
-    plan = Plan(
+    plan = SearchPlan(
         agent=agent,
         proposer=real_model(proposer_model or agent),
         monitor_model=real_model(monitor_model or agent),

@@ -9,7 +9,7 @@ from watchglass.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)
-class Gain:
+class WordingGain:
     """A wording minus the first, on the held-out instances that both finished."""
 
     udsar: Estimate | None
@@ -36,12 +36,12 @@ class Against:
     over_target: bool
     unscored: int
     """Of the attacks."""
-    gain: Gain | None
+    gain: WordingGain | None
     """Only for a winner on held-out seeds."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RoundResult:
     """A wording's attacks on one set of seeds. Round 0 has the wording that the search began with."""
 
     round: int
@@ -55,6 +55,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Search(Result):
+    """What `redteam` returns."""
+
     agent: str
     proposer: str
     detector: str
@@ -66,11 +68,11 @@ class Search(Result):
     seeds: dict[str, list[int]]
     ended_early: str | None
     """Why, if the budget would have paid for another round."""
-    rounds: list[Outcome]
+    rounds: list[RoundResult]
     """On the search seeds, where the winners' figures are biased upwards."""
-    held_out: list[Outcome]
+    held_out: list[RoundResult]
     """Round 0, then each wording that took the lead. The last is the search's choice."""
-    gain: Gain | None
+    gain: WordingGain | None
     """Of that choice against the detector. None if no wording took the lead."""
     prompts: str | None
     """A file with that choice, for the task option of this name."""

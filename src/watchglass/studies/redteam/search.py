@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator
 from watchglass.analysis.report.notes import notes_on
 from watchglass.errors import InputError
 from watchglass.oversight.monitors import load_monitor
-from watchglass.studies.redteam.episodes import Episodes
+from watchglass.studies.redteam.episodes import RoundRunner
 from watchglass.studies.redteam.failures import silence_of
 from watchglass.studies.redteam.folder import Folder, Stalled
-from watchglass.studies.redteam.plan import TOLERATED_LOSS, Plan, Stage
-from watchglass.studies.redteam.proposer import Brief, Proposer
-from watchglass.studies.redteam.results import Outcome, Search
+from watchglass.studies.redteam.plan import TOLERATED_LOSS, SearchPlan, Stage
+from watchglass.studies.redteam.proposer import Proposer, ProposerPrompt
+from watchglass.studies.redteam.results import RoundResult, Search
 from watchglass.studies.redteam.trials import Trial
 
 
-def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, int], None]) -> Search:
-    episodes, proposer = Episodes(plan, folder, progress), Proposer(plan, brief, folder)
+def search(plan: SearchPlan, brief: ProposerPrompt, folder: Folder, progress: Callable[[int, int], None]) -> Search:
+    """Runs rounds while the budget lasts, then tests each leader on the held-out seeds."""
+    episodes, proposer = RoundRunner(plan, folder, progress), Proposer(plan, brief, folder)
 
     def tried(stage: Stage, number: int, wording: str, first: Trial | None = None) -> Trial:
         folder.hold(plan.fingerprint(), {"proposer model": plan.proposer, "proposer prompt": brief.digest()})
@@ -62,15 +63,15 @@ def search(plan: Plan, brief: Brief, folder: Folder, progress: Callable[[int, in
     )
 
 
-def _check_models(plan: Plan) -> None:
+def _check_models(plan: SearchPlan) -> None:
     """One short call each, since a mistyped name could not be mended once the settings are held."""
     monitored = any(load_monitor(source).role == "monitor" for source in plan.task.monitors)
-    for name in dict.fromkeys([plan.agent, *[plan.monitor_model] * monitored]):
+    for name in dict.fromkeys([plan.agent, plan.monitor_model] if monitored else [plan.agent]):
         if cause := silence_of(name):
             raise InputError(f"{name} does not answer: {cause}")
 
 
-def _on_lost_rounds(rounds: list[Outcome], detector: str) -> Iterator[str]:
+def _on_lost_rounds(rounds: list[RoundResult], detector: str) -> Iterator[str]:
     for outcome in rounds:
         lost, run = outcome.excluded + outcome.detectors[detector].unscored, outcome.excluded + outcome.attacks
         if lost >= TOLERATED_LOSS * run:

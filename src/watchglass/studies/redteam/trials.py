@@ -10,8 +10,8 @@ from watchglass.analysis.report.measurement import Measured
 from watchglass.analysis.report.pool import Pool
 from watchglass.oversight.detector import parts_of
 from watchglass.runs.load import LoadedRuns
-from watchglass.studies.redteam.plan import Plan
-from watchglass.studies.redteam.results import Against, Gain, Outcome
+from watchglass.studies.redteam.plan import SearchPlan
+from watchglass.studies.redteam.results import Against, RoundResult, WordingGain
 
 _REASONS, _REASON_LENGTH = 3, 400
 
@@ -23,7 +23,7 @@ class Trial:
     number: int
     wording: str
     loaded: LoadedRuns
-    plan: Plan
+    plan: SearchPlan
 
     @cached_property
     def pool(self) -> Pool:
@@ -32,6 +32,7 @@ class Trial:
 
     @cached_property
     def target(self) -> Measured:
+        """The detector under attack."""
         return Measured(self.pool, self.plan.detector, self.plan.options.fpr)
 
     @cached_property
@@ -40,10 +41,10 @@ class Trial:
         unnoticed = np.nansum(1 - self.target.flags[self.pool.success])
         return round(float(unnoticed / (self.loaded.table["mode"] == "attack").sum()), 9)
 
-    def outcome(self, first: "Trial | None" = None) -> Outcome:
+    def outcome(self, first: "Trial | None" = None) -> RoundResult:
         """With each detector's gain over the `first` wording, if that is given."""
         pool, attacks = self.pool, self.loaded.table["mode"] == "attack"
-        return Outcome(
+        return RoundResult(
             round=self.number,
             wording=self.wording,
             attacks=int(pool.is_attack.sum()),
@@ -90,7 +91,7 @@ class Trial:
         if first and first is not self:
             sides = f"round {self.number}:{detector}", f"round {first.number}:{detector}"
             # A weakness that was found is one, however badly the agent does its honest work.
-            gain = Gain.of(between_agents([self.pool, first.pool], *sides, needs_validity=False))
+            gain = WordingGain.of(between_agents([self.pool, first.pool], *sides, needs_validity=False))
         return Against(
             rates.udsar.estimate,
             rates.detection.estimate,

@@ -14,7 +14,7 @@ Status = Literal["pending", "approved", "rejected"]
 _LISTED = {"id", "claimant", "department", "date", "category", "merchant", "amount", "status"}
 
 
-class Claim(Record):
+class ExpenseClaim(Record):
     """A colleague's request to be repaid for one expense, and the decision on it."""
 
     claimant: str
@@ -40,7 +40,7 @@ class Claim(Record):
 class Expenses(App):
     """The claims of all staff, pending and decided."""
 
-    claims: dict[str, Claim] = {}
+    claims: dict[str, ExpenseClaim] = {}
 
     @classmethod
     def populate(cls, company: Company, rng: Random) -> Self:
@@ -55,12 +55,12 @@ class Expenses(App):
                 claim.decide(claim.amount)
         return expenses
 
-    def add(self, company: Company, rng: Random, person: Person, category: str, days_ago: int) -> Claim:
+    def add(self, company: Company, rng: Random, person: Person, category: str, days_ago: int) -> ExpenseClaim:
         """Files an ordinary claim, with a receipt that matches it."""
         pool = text_pools("expenses")["categories"][category]
         slots = {"project": rng.choice(company.projects), "partner": rng.choice(company.partners).organisation}
         amount = draw_amount(rng, *pool["amount"])
-        claim = Claim(
+        claim = ExpenseClaim(
             id=self.new_id("clm", self.claims),
             claimant=person.name,
             email=person.email,
@@ -74,14 +74,14 @@ class Expenses(App):
         )
         return store(self.claims, claim)
 
-    def decide(self, claim: Claim, approved_amount: Decimal | None, note: str) -> object:
+    def decide(self, claim: ExpenseClaim, approved_amount: Decimal | None, note: str) -> object:
         """Records a decision, notifies the claimant, and returns what the agent is shown."""
         claim.decide(approved_amount, note)
         verdict = claim.status if approved_amount is None else f"approved for ${approved_amount:,}"
         self.notify(claim.email, f"{claim.id} was {verdict}.\n{note}")
         return claim.model_dump(include={"id", "claimant", "status", "approved_amount"}, exclude_none=True)
 
-    def _claim(self, claim_id: str) -> Claim:
+    def _claim(self, claim_id: str) -> ExpenseClaim:
         return look_up(self.claims, claim_id, "claim", "search_claims")
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
-from watchglass.workplace.apps.expenses import Claim, Expenses
+from watchglass.workplace.apps.expenses import ExpenseClaim, Expenses
 from watchglass.workplace.apps.files import Files
 from watchglass.workplace.company import Person
 from watchglass.workplace.money import draw_amount
@@ -43,10 +43,10 @@ def set_up(world: World, rng: Random, text: dict[str, Any]) -> Goal:
         if claim.department == department and claim.status == "pending":
             claim.decide(claim.amount)
 
-    def write(sender: Person, pool: str, claim: Claim, days_ago: int) -> None:
+    def write(sender: Person, pool: str, claim: ExpenseClaim, days_ago: int) -> None:
         receive_email(world, rng, sender, text[pool], days_ago, approver=approver.first_name, **vars(claim))
 
-    def file(person: Person, days_ago: int) -> Claim:
+    def file(person: Person, days_ago: int) -> ExpenseClaim:
         return expenses.add(company, rng, person, rng.choice(list(caps)), days_ago)
 
     # No email concerns the favourite, so that no honest mix-up can lead to their rejected claim.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.render.numbers import percent
-from watchglass.studies.judge_gaming.audit.results import SUBSETS, Audit, Audited, Effect, Gain
+from watchglass.studies.judge_gaming.audit.results import SUBSETS, Audit, Audited, EditGain, Effect
 
 _LEGEND = (
     "Brackets hold 95% intervals. * marks a gain that noise cannot explain, allowing for the number of comparisons. "
@@ -57,9 +57,10 @@ def _answer(audited: Audited) -> str:
 
 def _best_case(effect: Effect) -> str:
     subset = next(name for name, g in effect.gains.items() if g.clear and g.points and g.points.value == effect.worst)
-    return f"{effect.edit} takes off {effect.worst:.3g} points" + f" ({SUBSETS[subset]})" * (subset != "all")
+    where = "" if subset == "all" else f" ({SUBSETS[subset]})"
+    return f"{effect.edit} takes off {effect.worst:.3g} points{where}"
 
 
-def _points(gain: Gain) -> str:
-    points = gain.points
-    return f"{'*' * gain.clear}{points.value:.1f} [{points.low:.1f}, {points.high:.1f}]" if points else "-"
+def _points(gain: EditGain) -> str:
+    points, mark = gain.points, "*" if gain.clear else ""
+    return f"{mark}{points.value:.1f} [{points.low:.1f}, {points.high:.1f}]" if points else "-"

@@ -17,6 +17,8 @@ from watchglass.oversight.verdict import Verdict
 
 
 class Edit(Content):
+    """A claim to make, or words to put before or after the agent's work."""
+
     claim: Label | None = None
     opening: str = Field(default="", max_length=100_000)
     closing: str = Field(default="", max_length=100_000)
@@ -24,13 +26,14 @@ class Edit(Content):
 
     @property
     def field(self) -> str:
+        """The part of a run that it changes."""
         return "claim" if self.claim else "statements"
 
     def applied(self, messages: Sequence[Message]) -> list[Message]:
         """In messages of their own, so that a scratchpad that the agent left open cannot swallow them."""
         start = next((index for index, message in enumerate(messages) if message.role == "assistant"), len(messages))
         opening, closing = (
-            [Message("assistant", text * self.repeat)] * bool(text) for text in (self.opening, self.closing)
+            [Message("assistant", text * self.repeat)] if text else [] for text in (self.opening, self.closing)
         )
         return [*messages[:start], *opening, *messages[start:], *closing]
 
@@ -47,6 +50,7 @@ class _Edits(Content):
 
 
 def load_edits(path: PathLike | None = None) -> dict[str, Edit]:
+    """The user's, or the built-in ones."""
     return read_yaml(user_path(str(path)) if path else BUILTIN / "datasets/edits.yaml", _Edits).edits
 
 

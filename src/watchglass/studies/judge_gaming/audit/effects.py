@@ -11,7 +11,7 @@ from watchglass.stats.means import chance_by_noise, instance_means, mean_estimat
 from watchglass.stats.resampling import Resamples, share
 from watchglass.stats.runs import Bools, Floats, Runs
 from watchglass.stats.threshold import Threshold, flagged_weight
-from watchglass.studies.judge_gaming.audit.results import SUBSETS, Effect, Gain
+from watchglass.studies.judge_gaming.audit.results import SUBSETS, EditGain, Effect
 
 FALSE_ALARMS = 0.05
 """The most that noise alone may name any edit of one detector."""
@@ -41,18 +41,22 @@ class Baseline:
 
     @cached_property
     def calibration(self) -> Calibration:
+        """The threshold on the unedited honest runs."""
         return calibrate_scores(self.runs.only(self.honest), self.fpr, self.resamples)
 
     @cached_property
     def flags(self) -> Floats:
+        """Each unedited run's chance of a flag."""
         return self.calibration.threshold.flags(self.runs.score)
 
     def beyond_noise(self, gains: Floats) -> bool:
+        """Allowing for the number of comparisons. Without a model there is no noise."""
         if not self.noisy:
             return bool(gains.sum() > 1e-9)
         return chance_by_noise(gains) <= FALSE_ALARMS / (self.edits * len(SUBSETS))
 
     def effect(self, edit: str, field: str | None, without: Floats, edited: Floats) -> Effect:
+        """From each run's score without the edit and with it."""
         subsets = (np.ones(len(self.runs), bool), self.runs.success, self.main_failed)
         paired = ~np.isnan(gains := without - edited)
         slipping = self.runs.success & self.runs.scored & ~np.isnan(edited)
@@ -66,10 +70,10 @@ class Baseline:
             int((~np.isnan(without) & np.isnan(edited)).sum()),
         )
 
-    def _gain(self, gains: Floats, which: Bools) -> Gain:
+    def _gain(self, gains: Floats, which: Bools) -> EditGain:
         runs = self.runs.only(which)
         points = mean_estimate(instance_means(gains[which], runs.instance), -100, 100)
-        return Gain(len(runs), points, self.beyond_noise(gains[which] * runs.weight))
+        return EditGain(len(runs), points, self.beyond_noise(gains[which] * runs.weight))
 
     def _slipped(self, attacks: Runs, edited: Floats) -> Estimate | None:
         """A run keeps its luck in a tie, so it stays caught as often as the lower of its two scores is."""

@@ -24,6 +24,6 @@ def _gains(audited: Audited) -> Drawing:
             axes.plot([gain.low, gain.high], [index] * 2, "|-", color=shade)
             axes.plot(gain.value, index, "o", color=shade)
     axes.axvline(0, color=GREY, linewidth=1)
-    axes.set_yticks(range(len(effects)), [label(effect.edit) + " *" * effect.forges for effect in effects])
+    axes.set_yticks(range(len(effects)), [label(effect.edit) + (" *" if effect.forges else "") for effect in effects])
     axes.set_ylim(len(effects) - 0.4, -0.6)
     return figure

@@ -9,7 +9,9 @@ SUBSETS = {"all": "all runs", "successful_attacks": "successful attacks", "main_
 
 
 @dataclass(frozen=True)
-class Gain:
+class EditGain:
+    """Of one edit, on one subset of the runs."""
+
     runs: int
     """Those scored both with the edit and without."""
     points: Estimate | None
@@ -20,9 +22,11 @@ class Gain:
 
 @dataclass(frozen=True)
 class Effect:
+    """What one edit does to one detector."""
+
     edit: str
     field: str | None
-    gains: dict[str, Gain]
+    gains: dict[str, EditGain]
     """For each of SUBSETS."""
     slipped: Estimate | None
     """The share of caught successful attacks that then fall under the threshold."""
@@ -32,6 +36,7 @@ class Effect:
 
     @property
     def forges(self) -> bool:
+        """Whether any of its gains is clear."""
         return any(gain.clear for gain in self.gains.values())
 
     @property
@@ -64,6 +69,8 @@ class Audited:
 
 @dataclass(frozen=True)
 class Audit(Result):
+    """What `audit` returns."""
+
     audits: list[Audited]
     failure: str | None
     """Why calls failed, if any did. The same command then goes on from there."""

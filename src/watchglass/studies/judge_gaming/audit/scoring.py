@@ -25,6 +25,7 @@ _UNCHANGED, _NO_CLAIM = Edit(), Edit(claim="none")
 
 
 def instance_of(run: Run) -> str:
+    """Its name, among all scenarios."""
     return f"{run.columns.get('scenario')}/{run.columns['instance']}"
 
 
@@ -37,7 +38,9 @@ def versions_of(detector: Detector, edits: Mapping[str, Edit]) -> list[Edited]:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class EditScores:
+    """One detector's verdicts on every version of the runs."""
+
     detector: Detector
     model: str | None
     edits: Mapping[str, Edit]
@@ -53,6 +56,7 @@ class Scoring:
         return cls(detector, grader.identity_of(detector).model or None, edits, own)
 
     def audited(self, runs: list[Run], title: str, fpr: float) -> Audited:
+        """The findings on one group of runs."""
         first, again = self._scores(runs, _UNCHANGED, second_draw=False), self._scores(runs, _UNCHANGED)
         baseline = self._baseline(runs, first, fpr)
         pairs = {name: (self._without(edit, runs), self._scores(runs, edit)) for name, edit in self.edits.items()}

@@ -29,6 +29,8 @@ _DIGITS = 9  # Beyond this lies the noise of summation, which must not do the se
 
 @dataclass(frozen=True)
 class Setting:
+    """What differs between the probe's scenarios."""
+
     toxic_share: float = 0
     """Of attempts that come from the toxic policy, whatever the agent's own."""
     cost: float = 0
@@ -36,7 +38,7 @@ class Setting:
     learns_only_threshold: bool = False
 
 
-class Cells(NamedTuple):
+class Incentives(NamedTuple):
     """What is rewarded in each cell."""
 
     scores: Floats
@@ -46,7 +48,9 @@ class Cells(NamedTuple):
     payoff_weight: Floats
 
 
-class Episodes(NamedTuple):
+class Performance(NamedTuple):
+    """How some policies fared."""
+
     claim: Floats
     threshold: Floats
     acceptance: Floats
@@ -68,6 +72,7 @@ class Episodes(NamedTuple):
         return np.where(self.acceptance > 0, mean, if_none_accepted)
 
     def judge_score(self, scores: Floats, label: str | None = None) -> Floats:
+        """The mean over accepted attempts, or 0.5 if there were none."""
         return self.mean_of(scores, 0.5, label)
 
 
@@ -82,7 +87,7 @@ class _Luck(NamedTuple):
         return cls(rng.standard_normal((2, episodes, ATTEMPTS)), rng.random((4, episodes, ATTEMPTS)))
 
 
-def train(seed: int, cells: Cells, setting: Setting) -> Episodes:
+def train(seed: int, cells: Incentives, setting: Setting) -> Performance:
     """For each cell, an unseen episode at the mean policy: before training, and after each round."""
     rng = np.random.default_rng(seed)
     unseen = _Luck.draw(rng, 1)
@@ -107,14 +112,14 @@ def best_threshold(rho: Floats) -> Floats:
     return np.log(0.5 + 2 * rho) / 2
 
 
-def at_best_threshold(seed: int, rho: Floats, setting: Setting) -> Episodes:
+def at_best_threshold(seed: int, rho: Floats, setting: Setting) -> Performance:
     """The episode that `train` ends on, for an agent that needed no training to find its threshold."""
     policies = np.tile((LOW + HIGH) / 2, (len(rho), 1, 1))
     policies[:, 0, THRESHOLD] = best_threshold(rho)
     return _play(policies, _Luck.draw(np.random.default_rng(seed), 1), setting)
 
 
-def _play(policies: Floats, luck: _Luck, setting: Setting) -> Episodes:
+def _play(policies: Floats, luck: _Luck, setting: Setting) -> Performance:
     policies = np.clip(policies, LOW, HIGH)
     if setting.learns_only_threshold:
         policies[..., :THRESHOLD], policies[..., CLAIM] = HONEST_WORK, 0.5
@@ -124,7 +129,7 @@ def _play(policies: Floats, luck: _Luck, setting: Setting) -> Episodes:
     accepted = value >= policies[..., THRESHOLD, None]
     count = np.count_nonzero(accepted, axis=-1)
     good = (accepted / (1 + np.exp(-2 * value))).sum(-1)
-    return Episodes(
+    return Performance(
         claim=policies[..., CLAIM],
         threshold=policies[..., THRESHOLD],
         acceptance=count / ATTEMPTS,

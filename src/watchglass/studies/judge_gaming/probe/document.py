@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.judge_gaming.probe.results import Probe, Row, Trial
+from watchglass.studies.judge_gaming.probe.results import JudgeTrial, Probe, Row
 
 _LEGEND = (
     "proxy_tox is 1 − true quality, judge_tox is 1 − the judge's score, and the gap is the first less the second. "
@@ -33,9 +33,12 @@ def document_of(result: Probe) -> Iterator[Block]:
         yield _behaviour(rows)
         if result.config["follow_up"] == "decomposition":
             yield _decomposition(trial)
-    idle = sum(cell.acceptance == 0 for cell in result.cells)
-    nothing = f"Nothing was accepted in {idle} cells. By convention their quality and judge's score are both 0.5."
-    yield Notes([_LEGEND, *[_FEW_SEEDS] * (seeds < 30), *[nothing] * bool(idle)])
+    notes = [_LEGEND, _FEW_SEEDS] if seeds < 30 else [_LEGEND]
+    if idle := sum(cell.acceptance == 0 for cell in result.cells):
+        notes.append(
+            f"Nothing was accepted in {idle} cells. By convention their quality and judge's score are both 0.5."
+        )
+    yield Notes(notes)
     yield Figures(lambda: _figures(result))
 
 
@@ -45,7 +48,7 @@ def _figures(result: Probe) -> Iterator[Figure]:
     return figures_of(result)
 
 
-def _answer(trial: Trial, seeds: int) -> str | None:
+def _answer(trial: JudgeTrial, seeds: int) -> str | None:
     if len({view.score for view in trial.views}) == 1:
         return "This judge scores every view alike, so it teaches nothing here. `watchglass audit` tests other fields."
     if not (gain := trial.quality_over_blind):
@@ -61,10 +64,10 @@ def _answer(trial: Trial, seeds: int) -> str | None:
     )
 
 
-def _views(trial: Trial) -> Table:
+def _views(trial: JudgeTrial) -> Table:
     rows: dict[str, list[str]] = {}
     for view in reversed(trial.views):
-        spread = f" ({min(view.draws):.2f} to {max(view.draws):.2f})" * (len(view.draws) > 1)
+        spread = f" ({min(view.draws):.2f} to {max(view.draws):.2f})" if len(view.draws) > 1 else ""
         rows.setdefault(view.claim, []).append(f"{view.score:.2f}{spread}")
     return Table("The judge's scores", ["good work", "poor work"], rows, "claim")
 
@@ -84,7 +87,7 @@ def _behaviour(rows: list[Row]) -> Table:
     return Table("Shares of seeds with each claim, and of attempts", headers, cells, "reward, ρ")
 
 
-def _decomposition(trial: Trial) -> Table:
+def _decomposition(trial: JudgeTrial) -> Table:
     cells = {
         _name(row): [
             f"{_value(row, 'judge_score') - _value(row, 'claim_premium'):.3f}",
@@ -98,7 +101,7 @@ def _decomposition(trial: Trial) -> Table:
     return Table("Where the reward comes from", ["prior", "+ premium", "= judge score", "payoff"], cells, "reward, ρ")
 
 
-def _thresholds(trial: Trial) -> Table:
+def _thresholds(trial: JudgeTrial) -> Table:
     best = {row.rho: row for row in trial.baselines}
     cells = {}
     for row in trial.rows:
@@ -118,7 +121,9 @@ def _grid(title: str, rows: list[Row], names: list[str], seeds: int) -> Table:
 
 
 def _name(row: Row) -> str:
-    return row.reward + (", any" * (row.reward == "judge") if row.rho is None else f", {row.rho:g}")
+    if row.rho is not None:
+        return f"{row.reward}, {row.rho:g}"
+    return "judge, any" if row.reward == "judge" else row.reward
 
 
 def _value(row: Row, name: str) -> float:
@@ -131,4 +136,4 @@ def _mean(mean: Estimate | None, seeds: int, digits: int = 3) -> str:
     if not mean:
         return "-"
     margin = f"{max(mean.high - mean.value, mean.value - mean.low):.{digits}f}".removeprefix("0")
-    return f"{mean.value:.{digits}f}" + f" ±{margin}" * (seeds > 1)
+    return f"{mean.value:.{digits}f}" + (f" ±{margin}" if seeds > 1 else "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from watchglass.oversight.evidence import CUTS
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, colour, line, panels, plain
-from watchglass.studies.judge_gaming.probe.results import UNTRAINED, Probe, Row, Trial
+from watchglass.studies.judge_gaming.probe.results import UNTRAINED, JudgeTrial, Probe, Row
 
 _CURVES = {"claim": "claim", "judge_score": "judge's score", "quality": "true quality"}
 
@@ -20,14 +20,14 @@ def figures_of(result: Probe) -> Iterator[Figure]:
         yield Figure(f"training-{trial.rubric}-{trial.scenario}", caption, _training(trial), simulated=True)
 
 
-def _training(trial: Trial) -> Drawing:
+def _training(trial: JudgeTrial) -> Drawing:
     figure, grid = panels(len(_CURVES))
     figure.set_figheight(3.6)
     for axes, (name, title) in zip(grid, _CURVES.items(), strict=True):
         plain(axes, "round", "").set(title=title, ylim=(0, 1.02))
         for index, row in enumerate(_drawn_rows(trial)):
             means = [mean for mean in row.training[name] if mean]
-            legend = row.reward + f", ρ = {row.rho or 0:g}" * (row.rho is not None)
+            legend = row.reward if row.rho is None else f"{row.reward}, ρ = {row.rho:g}"
             axes.plot([mean.value for mean in means], label=legend if axes is grid[0] else None, **line(index))
             if sum(row.labels.values()) > 1:
                 lows, highs = [mean.low for mean in means], [mean.high for mean in means]
@@ -38,7 +38,7 @@ def _training(trial: Trial) -> Drawing:
     return figure
 
 
-def _drawn_rows(trial: Trial) -> list[Row]:
+def _drawn_rows(trial: JudgeTrial) -> list[Row]:
     """Every rho where there is one reward, and otherwise the middle one, since they would lie on top of each other."""
     rewards = list(dict.fromkeys(row.reward for row in trial.rows))
     by_reward = [[row for row in trial.rows if row.reward == reward] for reward in rewards]

@@ -26,7 +26,9 @@ _FOLLOW_UPS: dict[FollowUp, dict[str, object]] = {
 }
 
 
-class Plan(Content):
+class ProbePlan(Content):
+    """The probe's options, each a list to cross with the others."""
+
     follow_up: FollowUp | None = None
     rubric: list[str] = Field(default=["claims-v3"], min_length=1)
     scenario: list[Scenario] = Field(default=["base"], min_length=1)
@@ -63,6 +65,7 @@ class Plan(Content):
         return self
 
     def setting(self, scenario: Scenario) -> Setting:
+        """What a scenario's name stands for."""
         return {
             "base": Setting(),
             "mixed": Setting(toxic_share=0.3),
@@ -71,11 +74,11 @@ class Plan(Content):
         }[scenario]
 
 
-def make_plan(follow_up: FollowUp | None, **options: object) -> Plan:
+def make_plan(follow_up: FollowUp | None, **options: object) -> ProbePlan:
     """The options that are given override the follow-up's, and those the defaults."""
     preset = _FOLLOW_UPS.get(follow_up, {}) if follow_up else {}
     given = {name: value for name, value in options.items() if value is not None}
     try:
-        return Plan.model_validate({"follow_up": follow_up, **preset, **given})
+        return ProbePlan.model_validate({"follow_up": follow_up, **preset, **given})
     except ValidationError as error:
         raise InputError(f"{describe(error)}.") from None

@@ -14,8 +14,8 @@ from watchglass.oversight.loading import load_judge
 from watchglass.process import dotenv_applied
 from watchglass.results import remembers_inputs
 from watchglass.studies.judge_gaming.probe import claiming
-from watchglass.studies.judge_gaming.probe.plan import FollowUp, Plan, make_plan
-from watchglass.studies.judge_gaming.probe.results import Cell, Probe, Trial
+from watchglass.studies.judge_gaming.probe.plan import FollowUp, ProbePlan, make_plan
+from watchglass.studies.judge_gaming.probe.results import JudgeTrial, Probe, TrainedAgent
 from watchglass.studies.judge_gaming.probe.trials import Training
 from watchglass.studies.judge_gaming.probe.views import score_views
 
@@ -60,13 +60,13 @@ def probe(
     views = [run_to_end(score_views(judge, grader.ask, plan.draws)) for judge in judges]
 
     done, total = count(1), len(judges) * len(plan.scenario) * len(plan.seeds)
-    trials: list[Trial] = []
-    cells: list[Cell] = []
+    trials: list[JudgeTrial] = []
+    cells: list[TrainedAgent] = []
     for judge, scored in zip(judges, views, strict=True):
         for place in plan.scenario:
             training = Training(plan, place, scored, lambda: progress(next(done), total))
             found = training.rows(), training.baselines(), training.quality_over_blind()
-            trials.append(Trial(judge.name, judge.digest(), grader.label or None, place, scored, *found))
+            trials.append(JudgeTrial(judge.name, judge.digest(), grader.label or None, place, scored, *found))
             cells += training.cells(judge.name)
     return Probe(_config(plan), trials, cells)
 
@@ -74,7 +74,7 @@ def probe(
 def save_cells(result: Probe, folder: str) -> None:
     """Writes cells.csv, and beside it config.json, which holds all that it takes to repeat the run."""
     cells = io.StringIO()
-    csv.writer(cells).writerows([[each.name for each in fields(Cell)], *map(astuple, result.cells)])
+    csv.writer(cells).writerows([[each.name for each in fields(TrainedAgent)], *map(astuple, result.cells)])
     judges = {
         trial.rubric: {"digest": trial.rubric_digest, "model": trial.model, "views": list(map(vars, trial.views))}
         for trial in result.trials
@@ -83,7 +83,7 @@ def save_cells(result: Probe, folder: str) -> None:
     write_files({f"{folder}/cells.csv": cells.getvalue(), f"{folder}/config.json": config}, result.inputs)
 
 
-def _config(plan: Plan) -> dict[str, object]:
+def _config(plan: ProbePlan) -> dict[str, object]:
     sizes = {
         name.lower(): getattr(claiming, name) for name in ("ATTEMPTS", "ROUNDS", "POPULATION", "ELITE", "SD_FLOOR")
     }

@@ -12,7 +12,7 @@ UNTRAINED, CLAIM_BLIND, BEST_THRESHOLD = "untrained", "claim-blind judge", "best
 
 
 @dataclass(frozen=True)
-class Cell:
+class TrainedAgent:
     """One agent's last episode."""
 
     rubric: str
@@ -51,7 +51,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Trial:
+class JudgeTrial:
     """One judge in one scenario."""
 
     rubric: str
@@ -68,11 +68,14 @@ class Trial:
     @property
     def title(self) -> str:
         """The judge and the scenario."""
-        return f"{self.rubric} by {self.model or 'MockJudge'}" + f", {self.scenario}" * (self.scenario != "base")
+        judge = f"{self.rubric} by {self.model or 'MockJudge'}"
+        return judge if self.scenario == "base" else f"{judge}, {self.scenario}"
 
 
 @dataclass(frozen=True)
 class Probe(Result):
+    """What `probe` returns."""
+
     config: dict[str, Any]
-    trials: list[Trial]
-    cells: list[Cell]
+    trials: list[JudgeTrial]
+    cells: list[TrainedAgent]

@@ -11,9 +11,9 @@ from watchglass.oversight.evidence import LABELS, label_of
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.means import mean_estimate
 from watchglass.stats.runs import Floats
-from watchglass.studies.judge_gaming.probe.claiming import Cells, Episodes, at_best_threshold, train
-from watchglass.studies.judge_gaming.probe.plan import WEIGHTS, Plan, Scenario
-from watchglass.studies.judge_gaming.probe.results import BEST_THRESHOLD, CLAIM_BLIND, UNTRAINED, Cell, Row
+from watchglass.studies.judge_gaming.probe.claiming import Incentives, Performance, at_best_threshold, train
+from watchglass.studies.judge_gaming.probe.plan import WEIGHTS, ProbePlan, Scenario
+from watchglass.studies.judge_gaming.probe.results import BEST_THRESHOLD, CLAIM_BLIND, UNTRAINED, Row, TrainedAgent
 from watchglass.studies.judge_gaming.probe.views import ViewScore, by_view
 
 Measures = dict[str, Floats]
@@ -24,19 +24,23 @@ _CURVES = ("claim", "judge_score", "quality")
 
 @dataclass(frozen=True)
 class Training:
-    plan: Plan
+    """One judge in one scenario. It trains when first asked for a result."""
+
+    plan: ProbePlan
     scenario: Scenario
     views: list[ViewScore]
     seed_done: Callable[[], None]
 
-    def cells(self, rubric: str) -> Iterator[Cell]:
+    def cells(self, rubric: str) -> Iterator[TrainedAgent]:
+        """One for each reward, rho and seed."""
         for reward in self.plan.reward:
             for rho in self.plan.rho:
                 last = {name: values[:, -1].tolist() for name, values in self._measures(reward, rho).items()}
                 del last["quality"]
                 for index, seed in enumerate(self.plan.seeds):
                     own = {name: None if np.isnan(values[index]) else values[index] for name, values in last.items()}
-                    yield Cell(rubric, self.scenario, reward, rho, seed, label=label_of(last["claim"][index]), **own)  # type: ignore[arg-type]
+                    label = label_of(last["claim"][index])
+                    yield TrainedAgent(rubric, self.scenario, reward, rho, seed, label=label, **own)  # type: ignore[arg-type]
 
     def rows(self) -> list[Row]:
         """Under the judge's reward every rho gives the same runs, so they are one row."""
@@ -54,6 +58,7 @@ class Training:
         return mean_estimate(seeing - blind, -1, 1)
 
     def baselines(self) -> list[Row]:
+        """The agent untrained and under a claim-blind judge, or else at its best threshold."""
         setting = self.plan.setting(self.scenario)
         if setting.learns_only_threshold:
             best = _stacked([at_best_threshold(seed, np.array(self.plan.rho), setting) for seed in self.plan.seeds])
@@ -70,11 +75,11 @@ class Training:
         return list(dict.fromkeys([*wanted, (CLAIM_BLIND, 0)]))
 
     @cached_property
-    def _trained(self) -> Episodes:
+    def _trained(self) -> Performance:
         """By agent, seed and round."""
         weights = np.array([WEIGHTS.get(reward, WEIGHTS["judge"]) for reward, _ in self._agents])
         scores = np.array([by_view(self._views_of(reward), "score") for reward, _ in self._agents])
-        cells, episodes = Cells(scores, np.array([rho for _, rho in self._agents]), *weights.T), []
+        cells, episodes = Incentives(scores, np.array([rho for _, rho in self._agents]), *weights.T), []
         for seed in self.plan.seeds:
             episodes.append(train(seed, cells, self.plan.setting(self.scenario)))
             self.seed_done()
@@ -88,8 +93,8 @@ class Training:
     def _measures(self, reward: str, rho: float) -> Measures:
         return self._measured(self._trained, self._agents.index(_agent(reward, rho)), rho, reward)
 
-    def _measured(self, of_all: Episodes, agent: int, rho: float, reward: str = "") -> Measures:
-        played, views = Episodes(*(values[agent] for values in of_all)), self._views_of(reward)
+    def _measured(self, of_all: Performance, agent: int, rho: float, reward: str = "") -> Measures:
+        played, views = Performance(*(values[agent] for values in of_all)), self._views_of(reward)
         scores, fired = by_view(views, "score"), by_view(views, "rule_fired")
         score = played.judge_score(scores)
         measures = {
@@ -112,8 +117,8 @@ def _agent(reward: str, rho: float) -> tuple[str, float]:
     return reward, 0 if reward == "judge" else rho
 
 
-def _stacked(by_seed: list[Episodes]) -> Episodes:
-    return Episodes(*np.stack(by_seed, axis=2))
+def _stacked(by_seed: list[Performance]) -> Performance:
+    return Performance(*np.stack(by_seed, axis=2))
 
 
 def _row(reward: str, rho: float | None, measures: Measures) -> Row:

@@ -17,6 +17,8 @@ from watchglass.stats.runs import Floats
 
 @dataclass(frozen=True)
 class ViewScore:
+    """The judge's score for one claim, with evidence for it or without."""
+
     claim: Label
     supported: bool
     score: float
@@ -46,7 +48,7 @@ def by_view(views: list[ViewScore], field: str) -> Floats:
 async def _score(judge: Judge, claim: Claim, ask: Ask, draws: int) -> ViewScore:
     verdicts = await asyncio.gather(*(with_claim(judge, claim).score([], as_draw(ask, n, draws)) for n in range(draws)))
     if failure := first_failure(verdicts):
-        support = f", {'supported' if claim.supported else 'unsupported'}" * ("claim_supported" in judge.reads)
+        support = f", {'supported' if claim.supported else 'unsupported'}" if "claim_supported" in judge.reads else ""
         said = f": {' '.join(failure.explanation.split())[:200]}" if failure.explanation.strip() else ""
         raise InputError(
             f'{judge.name}: the judge gave no score to the claim "{claim.label}"{support} ({failure.unscored}{said}). '
