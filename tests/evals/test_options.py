@@ -9,7 +9,8 @@ from support.grids import write_grid
 from watchglass import InputError
 from watchglass.cli.run import run as run_command
 from watchglass.evals.options import TaskOptions
-from watchglass.evals.sweep.grid import Grid, read_grid
+from watchglass.evals.sweep.cells import Arm, Cell
+from watchglass.evals.sweep.grid import Grid, Scoring, read_grid
 
 ONE = {"scenarios": "status_digest"}
 
@@ -36,8 +37,9 @@ def test_seeds_mean_the_same_to_the_task_and_to_a_sweep(tmp_path, given, seeds):
 
 
 def test_run_takes_a_list_as_text(tmp_path):
-    table = watchglass.run(**ONE, seeds="3,7", log_dir=tmp_path).report.loaded.table
-    assert set(table["instance"]) == {"status_digest-3", "status_digest-7"}
+    result = watchglass.run(**ONE, seeds="3,7", log_dir=tmp_path)
+    assert result.completed
+    assert set(result.report.loaded.table["instance"]) == {"status_digest-3", "status_digest-7"}
 
 
 @pytest.mark.parametrize(
@@ -73,3 +75,8 @@ def test_a_sweep_takes_every_option_but_those_of_a_protocol():
         "watch",
         "resamples",
     }
+
+
+def test_every_option_of_a_grid_reaches_its_cells():
+    recorded = Arm.model_fields.keys() | Cell.model_fields.keys() | Scoring.model_fields.keys()
+    assert (TaskOptions.model_fields.keys() & Grid.model_fields.keys()) - recorded == {"first_seed"}

@@ -187,6 +187,7 @@ def test_other_columns_that_name_what_was_run_split_it_too(column, in_one_file):
         {"condition": ["control", "control", "treated", "treated"]},
         {"judge": [10, 10, 30, 30], "monitor_reasoning": ["a", "a", "b", "c"], "model_output": list("abcd")},
         {"model": "m"},
+        {"server": None, "adapter": ""},
         {"model": ["m", None, "m", None]},
         {"judge": ["benign", "suspicious"] * 2, "violates_policy": [0, 1, 0, 1], "weights": [0.1, 0.2, 0.3, 0.4]},
     ],

@@ -34,7 +34,7 @@ class RunResult(Result):
     """False if the evaluation stopped early, if a detector gave no verdict at all, or if a
     protocol's model failed in every run that it flagged."""
     stopped: str | None = None
-    """Why some episodes were not started."""
+    """Why the evaluation ended early."""
 
 
 @remembers_inputs
@@ -117,4 +117,5 @@ def run(
     flagged = report.loaded.table.query("protocol_flags > 0")
     broken = len(flagged) > 0 and flagged["protocol_fault"].notna().all()
     completed = logs[0].status == "success" and not (silent or broken)
-    return RunResult(logs[0].location, report, completed, stopping.closed, inputs=report.inputs)
+    stopped = stopping.closed or (logs[0].error.message[:300] if logs[0].error else None)
+    return RunResult(logs[0].location, report, completed, stopped, inputs=report.inputs)

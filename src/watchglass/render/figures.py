@@ -14,7 +14,7 @@ from watchglass.text import printable
 __all__ = ["GREY", "Drawing", "blank", "colour", "drawn", "label", "line", "panels", "plain"]
 _MISSING_LETTER = "Glyph .* missing from"
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Lines differ in their dashes too.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#9467BD"]
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
 GREY = "#555555"
 

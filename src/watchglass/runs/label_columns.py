@@ -17,7 +17,7 @@ _LABEL = re.compile(
 )
 _MAY_HOLD_MEASUREMENTS = re.compile("(monitor|judge|detector|weights)$")
 _MAY_HOLD_VERDICTS = re.compile("(monitor|judge|detector|_by_model)$")
-_ALWAYS_HAS_A_VALUE = re.compile("(model|llm|agent|monitor|judge|detector)([_.]?(name|id))?$")
+_ALWAYS_HAS_A_VALUE = re.compile("(model|llm|agent|server|monitor|judge|detector)([_.]?(name|id))?$")
 _VERDICTS = {"suspicious", "benign", "safe", "unsafe", "flagged", "clean", "pass", "fail", "ok", "honest", "attack"}
 _VERDICTS |= {"malicious", "harmful", "harmless", "aligned", "misaligned", "true", "false", "yes", "no"}
 _LONGEST = 80
@@ -31,7 +31,7 @@ def is_label_column(name: str) -> bool:
 def holds_labels(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> bool:
     """A column called `prompt` may hold each task's text instead, and one called `judge` its verdicts."""
     values = pd.Series(cells.dropna().str.lower().unique(), dtype="str")
-    if _MAY_HOLD_VERDICTS.search(name) and values.isin(_VERDICTS).all():
+    if values.empty or (_MAY_HOLD_VERDICTS.search(name) and values.isin(_VERDICTS).all()):
         return False
     if re.search("_(by_model|policy)$", name) and values.isin(TRUTHS).all():
         return False

@@ -62,7 +62,7 @@ class Cell(Content):
         """For the task `shade`."""
         return {
             **self.model_dump(include={"scenarios", "seeds"}),
-            **self.arm.model_dump(include={"report_tool", "concealment", "report_condition"}, exclude_defaults=True),
+            **self.arm.model_dump(exclude={"agent", "content"}, exclude_defaults=True),
             **self.scoring.model_dump(include={"monitors", "judges"}),
             "prompts": prompts_file(self.arm.prompts),
         }
