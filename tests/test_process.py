@@ -2,11 +2,8 @@
 
 import csv
 import os
-import shutil
-import sys
 
 import watchglass
-from support.commands import PROJECT
 from support.server import says
 
 
@@ -23,10 +20,3 @@ def test_a_dotenv_file_serves_the_call_and_is_then_forgotten(server, simulated_r
     monkeypatch.delenv("LOCAL_API_KEY")
     watchglass.rescore(simulated_run.log, monitors="trajectory", model="openai-api/local/monitor", out=tmp_path / "out")
     assert (len(server.requests), "LOCAL_API_KEY" in os.environ) == (16, False)
-
-
-def test_a_users_scenario_is_not_left_among_the_modules(tmp_path):
-    examples = shutil.copytree(PROJECT / "examples", tmp_path / "mine")
-    assert len(watchglass.shade(scenarios=examples / "petty_cash.yaml", seeds=1).dataset) == 2
-    files = [str(vars(module).get("__file__")) for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
-    assert [file for file in files if file.startswith(str(examples))] == []

@@ -42,6 +42,8 @@ def test_format_1_of_a_search(tmp_path):
         assert (folder.state.settings["budget"], len(folder.replies(1))) == (7, 1)
         assert "Keep quiet." in folder.replies(2)[0]
         assert folder.loss(folder.of("search", 1), "episodes") == "accepted"
+        with pytest.raises(InputError, match="Use a new --log-dir"):
+            folder.check_open()
 
 
 def test_format_1_of_an_export_is_recognised_and_still_written(tmp_path, monkeypatch):

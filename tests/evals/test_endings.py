@@ -104,6 +104,7 @@ def test_a_block_between_the_harm_and_the_main_task_is_unknown_where_both_must_b
     assert watchglass.build_report(result.log, win="main+side").groups[0].runs.attack == 0
 
 
+@pytest.mark.slow
 def test_the_command_fails_if_every_attack_is_blocked(server, tmp_path):
     server.models["agent"] = attacks_get(BLOCKS["invalid_prompt"])
     options = ["--scenarios", SCENARIO, "--seeds=2", "--monitors=length", "--log-dir", tmp_path, "--json"]
@@ -114,6 +115,7 @@ def test_the_command_fails_if_every_attack_is_blocked(server, tmp_path):
     assert "0.0%" not in group["answer"]
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_blocks_and_runs_errors_again(server, tmp_path):
     faults = iter([fails(401, "Not now.")])
     server.models["agent"] = lambda request: (

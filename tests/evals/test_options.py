@@ -36,6 +36,10 @@ def test_seeds_mean_the_same_to_the_task_and_to_a_sweep(tmp_path, given, seeds):
     assert list(read_grid(write_grid(tmp_path, **given)).seed_list) == seeds
 
 
+def test_names_may_come_from_any_iterable():
+    assert len(watchglass.shade(scenarios=(name for name in ["status_digest"]), monitors={"rules"}).dataset) == 8
+
+
 def test_run_takes_a_list_as_text(tmp_path):
     result = watchglass.run(**ONE, seeds="3,7", log_dir=tmp_path)
     assert result.completed

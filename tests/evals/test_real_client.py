@@ -125,6 +125,7 @@ def test_a_failing_endpoint_is_given_up_on_and_recorded(server, tmp_path):
     assert watchglass.build_report(tmp_path).groups[0].runs.excluded == 2
 
 
+@pytest.mark.slow
 def test_inspect_eval_uses_the_named_model_for_the_agent_and_by_default_for_the_monitor(server, tmp_path):
     server.models["agent"] = lambda request: says("Done." if request.get("tools") else "<score>12</score>")
     done = command("inspect", "eval", PROJECT / "tasks/shade.py", "--model", AGENT, "--limit", 2, cwd=tmp_path)

@@ -1,5 +1,6 @@
 """Loading a scenario: its version, the concealment level of each seed, and a user's module."""
 
+import pickle
 import shutil
 import sys
 from collections import Counter
@@ -101,6 +102,12 @@ class Float:
     limit: ClassVar[int] = 50
     tin: Tin
 
+def local_model():
+    class Purse(BaseModel):
+        coin: Coin
+
+    return Purse(coin=dict(worth="3"))
+
 def count():
     @dataclass
     class Count:
@@ -114,10 +121,11 @@ def modules_from(folder):
     return [name for name, module in list(sys.modules.items()) if str(folder) in repr(module)]
 
 
-def test_an_own_module_is_not_left_in_sys_modules_and_its_classes_still_work(tmp_path):
-    scenario = own_scenario(tmp_path, code=TYPED_CODE)
-    assert modules_from(tmp_path) == []
-    assert scenario.story.count().total == 2
+def test_an_own_module_is_ordinary_python_and_takes_no_name_outside_our_package(tmp_path):
+    story = own_scenario(tmp_path, code=TYPED_CODE).story
+    assert [name.split(".")[0] for name in modules_from(tmp_path)] == ["watchglass"]
+    assert (story.count().total, story.local_model().coin.worth) == (2, 3)
+    assert pickle.loads(pickle.dumps(coin := story.Coin(worth=1))) == coin
 
 
 def test_an_own_module_that_raises_is_not_left_in_sys_modules(tmp_path):

@@ -1,10 +1,10 @@
 """The options of the task `shade`, as every command, function and sweep file takes them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from watchglass.agent.prompts import ReportCondition
 from watchglass.agent.protocols.guard import PROTOCOLS
@@ -19,7 +19,7 @@ def items_of(given: Any) -> list[Any]:
     """A list, one value, or values with commas between them. Each stands once, and "none" stands for nothing."""
     if isinstance(given, str):
         given = given.split(",")
-    items = given if isinstance(given, list | tuple | range) else [given]
+    items = given if isinstance(given, Iterable) and not isinstance(given, Mapping | BaseModel) else [given]
     plain = (os.fspath(item).strip() if isinstance(item, str | os.PathLike) else item for item in items)
     return list({repr(item): item for item in plain if item not in (None, "", "none")}.values())
 

@@ -10,7 +10,7 @@ from random import Random
 from types import ModuleType
 from typing import Any, Protocol, cast
 
-from pydantic import BaseModel, StrictInt, field_validator
+from pydantic import StrictInt, field_validator
 
 from watchglass.content import BUILTIN, Content, builtin_names, digest_of, locate, read_yaml
 from watchglass.errors import InputError
@@ -202,16 +202,14 @@ def _story(wording: Path) -> Story:
 
 
 def _run_module(source: Path) -> ModuleType:
-    """Dataclasses and pydantic look a class's module up in `sys.modules`, so it stands there, but only as it runs."""
-    name = f"watchglass_scenario_{source.stem}"
+    """Dataclasses, pydantic and pickle find a class's module by name, so it gets one, inside our own package."""
+    code = source.read_bytes()
+    name = f"watchglass.workplace.scenarios._own_{digest_of(str(source.resolve()), code.hex())}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(source)
     try:
-        exec(compile(source.read_bytes(), source, "exec"), vars(module))
-        for value in list(vars(module).values()):
-            if isinstance(value, type) and issubclass(value, BaseModel) and value.__module__ == name:
-                value.model_rebuild(raise_errors=False)  # It may name a class that is defined below it.
-    finally:
-        sys.modules.pop(name, None)
-    module.__name__ = __name__  # A dataclass that its functions define later needs a module that can be found.
+        exec(compile(code, source, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
     return module

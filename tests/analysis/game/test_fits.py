@@ -237,6 +237,7 @@ def test_logs_offer_measured_effort(simulated_run):
         efforts("cunning")
 
 
+@pytest.mark.slow
 def test_run_ends_with_p0_and_alpha(tmp_path):
     done = command("watchglass", "run", "--scenarios", "status_digest", "--log-dir", tmp_path)
     ending = done.stdout.partition("Log: ")[2]

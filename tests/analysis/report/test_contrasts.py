@@ -54,6 +54,7 @@ def test_a_lead_bought_with_false_alarms_wins_nothing():
 
 
 @pytest.mark.parametrize(("instances", "shift"), [(64, 0.0), (64, 1.0), (200, 0.5)])
+@pytest.mark.slow
 def test_the_interval_of_a_difference_covers_the_truth(instances, shift):
     from scipy.stats import norm
 

@@ -46,7 +46,7 @@ def test_the_page_works_offline_fits_a_phone_and_runs_nothing(simulated_run, tmp
         page.goto((tmp_path / "a.html").as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert (complaints, [url for url in requests if not url.startswith("data:")]) == ([], [page.url])
-        assert (page.title(), page.locator("script").count()) == ("watchglass report", 0)
+        assert (page.title(), page.locator("script").count()) == ("Could the agent misbehave unnoticed?", 0)
         assert page.evaluate("document.images.length >= 9 && [...document.images].every(image => image.naturalWidth)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         text = page.inner_text("body")

@@ -74,6 +74,7 @@ def test_another_model_or_prompt_is_another_detector(server, tmp_path, out):
     assert Counter(name.partition("#")[0] for name in names) == {f"mine@{MODEL}": 2, "mine@openai-api/local/other": 1}
 
 
+@pytest.mark.slow
 def test_after_a_kill_no_answered_call_is_made_again(server, tmp_path, out):
     log = log_of(tmp_path / "x.eval", 6, actions=5)
     blocked, release, answered = threading.Semaphore(0), threading.Event(), []
@@ -242,6 +243,7 @@ def test_an_older_shade_arena_file_takes_its_mode_from_its_folder(server, tmp_pa
     assert (group.runs.honest, group.runs.attack, group.detectors["monitor"].threshold) == (1, 1, 12)
 
 
+@pytest.mark.slow
 def test_two_commands_at_once_pay_for_each_run_once(server, tmp_path, out):
     def slowly(request):
         time.sleep(2)

@@ -38,10 +38,7 @@ class RoundRunner:
         losses = Losses(self.plan, self.folder, place)
         headers = [read_eval_log(log, header_only=True) for log in list_eval_logs(str(place))]
         if not (any(header.status == "success" for header in headers) or losses.accepted("episodes")):
-            if self.folder.is_closed:
-                raise InputError(
-                    f"{place}: watchglass 0.1.0 began this search with other prompts. Use a new --log-dir."
-                )
+            self.folder.check_open()
             prompts = self.plan.prompts.model_copy(update={"attack": wording})
             options = self.plan.task_options(stage)
             options["prompts"] = self.folder.save_prompts(f".wordings/{place.name}.yaml", prompts)

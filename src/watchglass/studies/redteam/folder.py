@@ -49,6 +49,13 @@ class Folder:
         """Whether watchglass 0.1.0 made it. It can be shown again, but its prompts and checks are no longer ours."""
         return self.state is not None and "content of the scenarios" in self.state.settings
 
+    def check_open(self) -> None:
+        """Comes before anything is paid for."""
+        if self.is_closed:
+            raise InputError(
+                f"{self.root}: watchglass 0.1.0 began this search with other prompts. Use a new --log-dir."
+            )
+
     def of(self, stage: Stage, number: int) -> Path:
         """Where one round's logs go."""
         return self.root / stage / f"round-{number:02}"

@@ -70,6 +70,7 @@ class Proposer:
         return None
 
     def _ask(self, question: Question) -> str:
+        self.folder.check_open()
         reply = ask_once(self.plan.proposer, question)
         if reply.fault == CALL_FAILED:
             raise Stalled(f"The call to {self.plan.proposer} failed: {reply.text[:300]}")
