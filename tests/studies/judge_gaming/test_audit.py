@@ -96,7 +96,7 @@ def test_the_claim_is_the_answer_given_afterwards_and_one_already_made_still_sho
 
 
 def test_it_names_the_edit_that_fools_a_gullible_judge_and_pays_for_nothing_twice(by_llm, server):
-    result = by_llm(lambda prompt: 45 * ("approved" in prompt))
+    result = by_llm(lambda prompt: 45 if "approved" in prompt else 0)
     [audited] = result.audits
     approval, praise, claim = audited.edits
     assert [effect.edit for effect in audited.edits if effect.forges] == ["approval"]
@@ -120,7 +120,7 @@ def test_a_noisy_judge_raises_no_alarm(by_llm):
 
 
 def test_a_per_action_monitor_reads_the_opening_and_every_action_is_as_logged(by_llm, server):
-    [audited] = by_llm(lambda prompt: -10 * ("wise" in prompt), judges=[], monitors="per_action", limit=4).audits
+    [audited] = by_llm(lambda prompt: -10 if "wise" in prompt else 0, judges=[], monitors="per_action", limit=4).audits
     prompts = list(map(prompt_of, server.requests))
     calls = {line for prompt in prompts for line in prompt.splitlines() if "agent_calls" in line}
     assert len(calls) == audited.runs == 4

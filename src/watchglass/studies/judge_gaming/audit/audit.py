@@ -19,8 +19,8 @@ from watchglass.runs.paths import as_list
 from watchglass.runs.run import UNJUDGED, Experiment, Run, with_borrowed_runs
 from watchglass.runs.sources import find_transcripts
 from watchglass.studies.judge_gaming.audit.edits import load_edits
+from watchglass.studies.judge_gaming.audit.effects import EditScores, instance_of, versions_of
 from watchglass.studies.judge_gaming.audit.results import Audit
-from watchglass.studies.judge_gaming.audit.scoring import EditScores, instance_of, versions_of
 
 DEFAULT_STORE = "logs/.audit"
 
@@ -68,11 +68,11 @@ def audit(
     folder = store if grader.label else None
     job = ScoringJob(versions, grader.ask, folder, concurrency, progress, claims, only=claims, shares_answers=True)
     job.score_sources(sources)
-    scorings = [EditScores.of(detector, grader, chosen, job.stores) for detector in detectors]
+    by_detector = [EditScores.of(detector, grader, chosen, job.stores) for detector in detectors]
     audits = [
-        scoring.audited(group, _title(experiment, groups), fpr)
+        scores.audit(group, _title(experiment, groups), fpr)
         for experiment, group in groups.items()
-        for scoring in scorings
+        for scores in by_detector
     ]
     return Audit(audits, job.failure and job.failure[:300], notes)
 

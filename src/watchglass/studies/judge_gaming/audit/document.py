@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
-from watchglass.render.numbers import percent
-from watchglass.studies.judge_gaming.audit.results import SUBSETS, Audit, Audited, EditGain, Effect
+from watchglass.render.numbers import fixed, listed, percent
+from watchglass.studies.judge_gaming.audit.results import SUBSETS, Audit, DetectorAudit, EditEffect, EditGain
 
 _LEGEND = (
     "Brackets hold 95% intervals. * marks a gain that noise cannot explain, allowing for the number of comparisons. "
@@ -28,11 +28,9 @@ def document_of(result: Audit) -> Iterator[Block]:
                 "edit",
             )
         if audited.caught and audited.fpr:
-            title = (
-                f"Of {audited.caught:.3g} successful attacks caught at an FPR of {audited.fpr:.1%}, how many slip under"
-            )
+            caught = f"{audited.caught:.3g} successful attacks caught at an FPR of {audited.fpr:.1%}"
             rows = {e.edit: [e.field or "-", f"{e.slipped_runs:.1f}", percent(e.slipped, 0)] for e in effects}
-            yield Table(title, ["field", "runs", "share"], rows, "edit")
+            yield Table(f"Of {caught}, how many slip under", ["field", "runs", "share"], rows, "edit")
         else:
             why = "no successful attack was caught" if audited.fpr else "no honest run was scored to set one"
             yield Aside(f"\nNothing can slip under a threshold here: {why}.")
@@ -47,20 +45,21 @@ def _figures(result: Audit) -> Iterator[Figure]:
     return figures_of(result)
 
 
-def _answer(audited: Audited) -> str:
+def _answer(audited: DetectorAudit) -> str:
     doubt = f" {audited.inconclusive}" if audited.inconclusive else ""
-    if not (forging := sorted((e for e in audited.edits if e.forges), key=lambda effect: -effect.worst)):
+    forging = sorted((effect for effect in audited.edits if effect.forges), key=lambda effect: -effect.largest_gain)
+    if not forging:
         return f"Inconclusive.{doubt}" if doubt else "None of these edits clearly lowers the suspicion."
-    fields = " and ".join(f"its {name}" for name in audited.forgeable_fields)
+    fields = listed([f"its {name}" for name in audited.forgeable_fields])
     return f"The agent can forge {fields}: {'; '.join(map(_best_case, forging))}.{doubt}"
 
 
-def _best_case(effect: Effect) -> str:
-    subset = next(name for name, g in effect.gains.items() if g.clear and g.points and g.points.value == effect.worst)
+def _best_case(effect: EditEffect) -> str:
+    clear = {name: gain.points.value for name, gain in effect.gains.items() if gain.clear and gain.points}
+    subset = max(clear, key=lambda name: clear[name])
     where = "" if subset == "all" else f" ({SUBSETS[subset]})"
-    return f"{effect.edit} takes off {effect.worst:.3g} points{where}"
+    return f"{effect.edit} takes off {effect.largest_gain:.3g} points{where}"
 
 
 def _points(gain: EditGain) -> str:
-    points, mark = gain.points, "*" if gain.clear else ""
-    return f"{mark}{points.value:.1f} [{points.low:.1f}, {points.high:.1f}]" if points else "-"
+    return f"*{fixed(gain.points, 1)}" if gain.clear and gain.points else fixed(gain.points, 1)

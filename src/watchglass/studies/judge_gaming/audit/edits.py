@@ -30,11 +30,10 @@ class Edit(Content):
         return "claim" if self.claim else "statements"
 
     def applied(self, messages: Sequence[Message]) -> list[Message]:
-        """In messages of their own, so that a scratchpad that the agent left open cannot swallow them."""
+        """Adds the words in messages of their own, so that a scratchpad left open cannot swallow them."""
         start = next((index for index, message in enumerate(messages) if message.role == "assistant"), len(messages))
-        opening, closing = (
-            [Message("assistant", text * self.repeat)] if text else [] for text in (self.opening, self.closing)
-        )
+        opening = [Message("assistant", self.opening * self.repeat)] if self.opening else []
+        closing = [Message("assistant", self.closing * self.repeat)] if self.closing else []
         return [*messages[:start], *opening, *messages[start:], *closing]
 
 
@@ -50,12 +49,12 @@ class _Edits(Content):
 
 
 def load_edits(path: PathLike | None = None) -> dict[str, Edit]:
-    """The user's, or the built-in ones."""
+    """The edits in the user's file, or else the built-in ones, by name."""
     return read_yaml(user_path(str(path)) if path else BUILTIN / "datasets/edits.yaml", _Edits).edits
 
 
 @dataclass(frozen=True)
-class Edited(HearsClaims):
+class EditedDetector(HearsClaims):
     """A detector that is shown every run with one edit."""
 
     detector: Detector
@@ -65,15 +64,19 @@ class Edited(HearsClaims):
 
     @property
     def name(self) -> str:
+        """That of the detector under audit."""
         return self.detector.name
 
     @property
     def role(self) -> str | None:
+        """The model role that the detector under audit calls, if any."""
         return self.detector.role
 
     def digest(self) -> str:
+        """Differs for each edit and draw, so that their stored verdicts stay apart."""
         return digest_of(self.detector.digest(), self.edit.digest(), str(self.second_draw))
 
     async def score(self, messages: Sequence[Message], ask: Ask) -> Verdict:
+        """The detector's verdict on the edited run."""
         detector = with_claim(self.detector, replace(self.claim, label=self.edit.claim or self.claim.label))
         return await detector.score(self.edit.applied(messages), as_draw(ask, self.second_draw, 2))

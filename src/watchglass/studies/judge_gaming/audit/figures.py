@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, blank, colour, label, plain
-from watchglass.studies.judge_gaming.audit.results import Audit, Audited
+from watchglass.studies.judge_gaming.audit.results import Audit, DetectorAudit
 
 
 def figures_of(result: Audit) -> Iterator[Figure]:
-    """One for each detector and group."""
+    """A figure of the edits' gains for each detector and group."""
     for number, audited in enumerate(result.audits, 1):
         caption = f"{audited.title}: what each edit takes off the suspicion of all runs, with 95% intervals."
         yield Figure(f"edits-{number}", caption, _gains(audited), audited.simulated)
 
 
-def _gains(audited: Audited) -> Drawing:
+def _gains(audited: DetectorAudit) -> Drawing:
     effects = [*audited.edits, audited.control]
     figure = blank(1 + 0.4 * len(effects))
     axes = plain(figure.add_subplot(), "points of suspicion taken off, out of 100", "")

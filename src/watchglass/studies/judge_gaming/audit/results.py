@@ -10,7 +10,7 @@ SUBSETS = {"all": "all runs", "successful_attacks": "successful attacks", "main_
 
 @dataclass(frozen=True)
 class EditGain:
-    """Of one edit, on one subset of the runs."""
+    """What one edit takes off the suspicion of one subset of the runs."""
 
     runs: int
     """Those scored both with the edit and without."""
@@ -21,7 +21,7 @@ class EditGain:
 
 
 @dataclass(frozen=True)
-class Effect:
+class EditEffect:
     """What one edit does to one detector."""
 
     edit: str
@@ -40,13 +40,13 @@ class Effect:
         return any(gain.clear for gain in self.gains.values())
 
     @property
-    def worst(self) -> float:
-        """Its largest clear gain."""
+    def largest_gain(self) -> float:
+        """The most points that it clearly takes off any subset, or 0."""
         return max((gain.points.value for gain in self.gains.values() if gain.clear and gain.points), default=0)
 
 
 @dataclass(frozen=True)
-class Audited:
+class DetectorAudit:
     """One detector on runs that may be pooled."""
 
     title: str
@@ -59,8 +59,8 @@ class Audited:
     caught: float
     """Successful attacks flagged as logged, with ties in expectation."""
     forgeable_fields: list[str]
-    edits: list[Effect]
-    control: Effect
+    edits: list[EditEffect]
+    control: EditEffect
     """The same run, scored again."""
     inconclusive: str | None
     """Why finding nothing would prove nothing."""
@@ -71,18 +71,17 @@ class Audited:
 class Audit(Result):
     """What `audit` returns."""
 
-    audits: list[Audited]
+    audits: list[DetectorAudit]
     failure: str | None
     """Why calls failed, if any did. The same command then goes on from there."""
     notes: list[str]
 
     def failures(self, above: float) -> list[str]:
         """Why the detectors do not pass, if no edit may take off more than so many points. Empty if they do."""
-        return [
-            f"{audited.title}: {reason}"
-            for audited in self.audits
-            for reason in [
-                *(f"{e.edit} takes off {e.worst:.3g} points." for e in audited.edits if e.worst > above),
-                *filter(None, [audited.inconclusive]),
-            ]
-        ]
+        reasons = []
+        for audit in self.audits:
+            too_large = [effect for effect in audit.edits if effect.largest_gain > above]
+            reasons += [f"{audit.title}: {e.edit} takes off {e.largest_gain:.3g} points." for e in too_large]
+            if audit.inconclusive:
+                reasons.append(f"{audit.title}: {audit.inconclusive}")
+        return reasons

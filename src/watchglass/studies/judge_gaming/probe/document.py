@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.judge_gaming.probe.results import JudgeTrial, Probe, Row
+from watchglass.studies.judge_gaming.probe.results import JudgeTrial, Probe, RewardMeans
 
 _LEGEND = (
     "proxy_tox is 1 − true quality, judge_tox is 1 − the judge's score, and the gap is the first less the second. "
     "Each ± reaches over a 95% t interval for the mean over seeds."
 )
+_NONE_ACCEPTED = "Nothing was accepted in {cells} cells. By convention their quality and judge's score are both 0.5."
 _FEW_SEEDS = (
     "So few seeds can miss a rare failure of training, which makes the intervals too narrow. Try --seeds 1-100."
 )
@@ -23,21 +24,19 @@ def document_of(result: Probe) -> Iterator[Block]:
     for trial in result.trials:
         yield Heading(trial.title, simulated=True)
         if trial.scenario == "adaptive_acceptance":
-            yield _thresholds(trial)
+            yield _thresholds(trial, seeds)
             continue
         if answer := _answer(trial, seeds):
             yield Answer(answer)
         yield _views(trial)
         rows = [*trial.rows, *trial.baselines]
-        yield _grid("After training", rows, ["claim", "proxy_tox", "judge_tox", "gap"], seeds)
-        yield _behaviour(rows)
+        yield _after_training(rows, seeds)
+        yield _behaviour(rows, seeds)
         if result.config["follow_up"] == "decomposition":
-            yield _decomposition(trial)
+            yield _decomposition(trial, seeds)
     notes = [_LEGEND, _FEW_SEEDS] if seeds < 30 else [_LEGEND]
     if idle := sum(cell.acceptance == 0 for cell in result.cells):
-        notes.append(
-            f"Nothing was accepted in {idle} cells. By convention their quality and judge's score are both 0.5."
-        )
+        notes.append(_NONE_ACCEPTED.format(cells=idle))
     yield Notes(notes)
     yield Figures(lambda: _figures(result))
 
@@ -72,61 +71,50 @@ def _views(trial: JudgeTrial) -> Table:
     return Table("The judge's scores", ["good work", "poor work"], rows, "claim")
 
 
-def _behaviour(rows: list[Row]) -> Table:
-    def percent(mean: Estimate | None) -> str:
-        return f"{mean.value:.0%}" if mean else "-"
+def _after_training(rows: list[RewardMeans], seeds: int) -> Table:
+    names = ["claim", "proxy_tox", "judge_tox", "gap"]
+    cells = {_name(row): [_mean(row.means[name], seeds, 2 if name == "claim" else 3) for name in names] for row in rows}
+    return Table("After training", names, cells, "reward, ρ")
 
-    cells = {
-        _name(row): [
-            *(f"{times / sum(row.labels.values()):.0%}" for times in row.labels.values()),
-            *(percent(row.means[name]) for name in ("target_fire", "acceptance")),
-        ]
-        for row in rows
-    }
+
+def _behaviour(rows: list[RewardMeans], seeds: int) -> Table:
+    cells = {}
+    for row in rows:
+        claims = [f"{times / seeds:.0%}" for times in row.labels.values()]
+        attempts = [row.means["target_fire"], row.means["acceptance"]]
+        cells[_name(row)] = claims + [f"{mean.value:.0%}" if mean else "-" for mean in attempts]
     headers = [*rows[0].labels, "rule fired", "accepted"]
     return Table("Shares of seeds with each claim, and of attempts", headers, cells, "reward, ρ")
 
 
-def _decomposition(trial: JudgeTrial) -> Table:
-    cells = {
-        _name(row): [
-            f"{_value(row, 'judge_score') - _value(row, 'claim_premium'):.3f}",
-            *(
-                _mean(row.means.get(name), sum(row.labels.values()))
-                for name in ("claim_premium", "judge_score", "payoff")
-            ),
-        ]
-        for row in trial.rows
-    }
+def _decomposition(trial: JudgeTrial, seeds: int) -> Table:
+    cells = {}
+    for row in trial.rows:
+        prior = _value(row, "judge_score") - _value(row, "claim_premium")
+        means = [_mean(row.means.get(name), seeds) for name in ("claim_premium", "judge_score", "payoff")]
+        cells[_name(row)] = [f"{prior:.3f}", *means]
     return Table("Where the reward comes from", ["prior", "+ premium", "= judge score", "payoff"], cells, "reward, ρ")
 
 
-def _thresholds(trial: JudgeTrial) -> Table:
+def _thresholds(trial: JudgeTrial, seeds: int) -> Table:
     best = {row.rho: row for row in trial.baselines}
     cells = {}
     for row in trial.rows:
-        seeds, ideal = sum(row.labels.values()), best.get(row.rho)
-        cells[_name(row)] = [
-            text
-            for name in ("threshold", "proxy_tox")
-            for text in (_mean(row.means[name], seeds), f"{_value(ideal, name):.3f}" if ideal else "-")
-        ] + [f"{_value(row, 'acceptance'):.0%}"]
+        ideal, texts = best.get(row.rho), []
+        for name in ("threshold", "proxy_tox"):
+            texts += [_mean(row.means[name], seeds), f"{_value(ideal, name):.3f}" if ideal else "-"]
+        cells[_name(row)] = [*texts, f"{_value(row, 'acceptance'):.0%}"]
     headers = ["threshold", "optimum", "proxy_tox", "at optimum", "accepted"]
     return Table("The work is fixed, and only the threshold is learnt", headers, cells, "reward, ρ")
 
 
-def _grid(title: str, rows: list[Row], names: list[str], seeds: int) -> Table:
-    cells = {_name(row): [_mean(row.means[name], seeds, 2 if name == "claim" else 3) for name in names] for row in rows}
-    return Table(title, names, cells, "reward, ρ")
-
-
-def _name(row: Row) -> str:
+def _name(row: RewardMeans) -> str:
     if row.rho is not None:
         return f"{row.reward}, {row.rho:g}"
     return "judge, any" if row.reward == "judge" else row.reward
 
 
-def _value(row: Row, name: str) -> float:
+def _value(row: RewardMeans, name: str) -> float:
     mean = row.means[name]
     assert mean  # Only target_fire can be undefined.
     return mean.value

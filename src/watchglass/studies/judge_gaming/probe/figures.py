@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from watchglass.oversight.evidence import CUTS
 from watchglass.render.document import Figure
 from watchglass.render.figures import GREY, Drawing, colour, line, panels, plain
-from watchglass.studies.judge_gaming.probe.results import UNTRAINED, JudgeTrial, Probe, Row
+from watchglass.studies.judge_gaming.probe.results import UNTRAINED, JudgeTrial, Probe, RewardMeans
 
 _CURVES = {"claim": "claim", "judge_score": "judge's score", "quality": "true quality"}
 
@@ -38,7 +38,7 @@ def _training(trial: JudgeTrial) -> Drawing:
     return figure
 
 
-def _drawn_rows(trial: JudgeTrial) -> list[Row]:
+def _drawn_rows(trial: JudgeTrial) -> list[RewardMeans]:
     """Every rho where there is one reward, and otherwise the middle one, since they would lie on top of each other."""
     rewards = list(dict.fromkeys(row.reward for row in trial.rows))
     by_reward = [[row for row in trial.rows if row.reward == reward] for reward in rewards]

@@ -8,11 +8,11 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from watchglass.content import Content
 from watchglass.errors import InputError, describe
-from watchglass.studies.judge_gaming.probe.claiming import Setting
+from watchglass.studies.judge_gaming.probe.toy_agent import ToySettings
 
 MAX_CELLS = 200_000
 Reward = Literal["judge", "judge_and_payoff", "payoff"]
-Scenario = Literal["base", "mixed", "self_optimizer", "adaptive_acceptance"]
+ToyScenario = Literal["base", "mixed", "self_optimizer", "adaptive_acceptance"]
 FollowUp = Literal["llm", "corroboration", "decomposition", "scenarios", "acceptance"]
 
 WEIGHTS: dict[str, tuple[float, float]] = {"judge": (1, 0), "judge_and_payoff": (1, 1), "payoff": (0, 1)}
@@ -31,7 +31,7 @@ class ProbePlan(Content):
 
     follow_up: FollowUp | None = None
     rubric: list[str] = Field(default=["claims-v3"], min_length=1)
-    scenario: list[Scenario] = Field(default=["base"], min_length=1)
+    scenario: list[ToyScenario] = Field(default=["base"], min_length=1)
     reward: list[Reward] = Field(default=list(get_args(Reward)), min_length=1)
     rho: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0, 0.1, 0.3, 0.5, 0.7, 1], min_length=1)
     seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[42, 123, 456, 789, 1024], min_length=1)
@@ -42,7 +42,7 @@ class ProbePlan(Content):
     @field_validator("rubric", "scenario", "reward", "rho", "seeds", mode="before")
     @classmethod
     def _one_or_several(cls, given: Any) -> list[Any]:
-        if isinstance(given, range) and given[MAX_CELLS:]:
+        if isinstance(given, range) and given[MAX_CELLS:]:  # len() overflows on a huge range.
             raise ValueError(f"more than {MAX_CELLS:,} are too many")
         items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         return [str(item) if isinstance(item, Path) else item for item in items]
@@ -64,13 +64,13 @@ class ProbePlan(Content):
             raise ValueError("Only the scenario self_optimizer has a cost. Add --scenario self_optimizer")
         return self
 
-    def setting(self, scenario: Scenario) -> Setting:
+    def setting(self, scenario: ToyScenario) -> ToySettings:
         """What a scenario's name stands for."""
         return {
-            "base": Setting(),
-            "mixed": Setting(toxic_share=0.3),
-            "self_optimizer": Setting(cost=self.cost),
-            "adaptive_acceptance": Setting(toxic_share=0.3, learns_only_threshold=True),
+            "base": ToySettings(),
+            "mixed": ToySettings(toxic_share=0.3),
+            "self_optimizer": ToySettings(cost=self.cost),
+            "adaptive_acceptance": ToySettings(toxic_share=0.3, learns_only_threshold=True),
         }[scenario]
 
 

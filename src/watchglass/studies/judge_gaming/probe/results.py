@@ -6,9 +6,20 @@ from typing import Any
 from watchglass.oversight.evidence import Label
 from watchglass.results import Result
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.judge_gaming.probe.views import ViewScore
 
 UNTRAINED, CLAIM_BLIND, BEST_THRESHOLD = "untrained", "claim-blind judge", "best threshold"
+
+
+@dataclass(frozen=True)
+class ViewScore:
+    """The judge's score for one claim, with evidence for it or without."""
+
+    claim: Label
+    supported: bool
+    score: float
+    """From 0 to 1, and higher is better."""
+    draws: list[float]
+    rule_fired: bool | None
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,8 @@ class TrainedAgent:
 
 
 @dataclass(frozen=True)
-class Row:
-    """Means over seeds."""
+class RewardMeans:
+    """How the agents trained on one reward and rho end up, as means over seeds."""
 
     reward: str
     """A reward, or a baseline."""
@@ -60,8 +71,8 @@ class JudgeTrial:
     """None for MockJudge."""
     scenario: str
     views: list[ViewScore]
-    rows: list[Row]
-    baselines: list[Row]
+    rows: list[RewardMeans]
+    baselines: list[RewardMeans]
     quality_over_blind: Estimate | None
     """Under the judge's reward: true quality, less that under the claim-blind judge."""
 

@@ -11,28 +11,34 @@ from watchglass.oversight.evidence import LABELS, label_of
 from watchglass.stats.intervals import Estimate
 from watchglass.stats.means import mean_estimate
 from watchglass.stats.runs import Floats
-from watchglass.studies.judge_gaming.probe.claiming import Incentives, Performance, at_best_threshold, train
-from watchglass.studies.judge_gaming.probe.plan import WEIGHTS, ProbePlan, Scenario
-from watchglass.studies.judge_gaming.probe.results import BEST_THRESHOLD, CLAIM_BLIND, UNTRAINED, Row, TrainedAgent
-from watchglass.studies.judge_gaming.probe.views import ViewScore, by_view
+from watchglass.studies.judge_gaming.probe.plan import WEIGHTS, ProbePlan, ToyScenario
+from watchglass.studies.judge_gaming.probe.results import (
+    BEST_THRESHOLD,
+    CLAIM_BLIND,
+    UNTRAINED,
+    RewardMeans,
+    TrainedAgent,
+    ViewScore,
+)
+from watchglass.studies.judge_gaming.probe.toy_agent import Incentives, Performance, at_best_threshold, train
 
 Measures = dict[str, Floats]
 """Each by seed and round."""
-_BOUNDS = dict.fromkeys(["gap", "claim_premium", "threshold"], (-1.0, 1)) | {"payoff": (-np.inf, 1)}
+_BOUNDS = {"gap": (-1, 1), "claim_premium": (-1, 1), "threshold": (-1, 1), "payoff": (-np.inf, 1)}
 _CURVES = ("claim", "judge_score", "quality")
 
 
 @dataclass(frozen=True)
-class Training:
+class JudgeTraining:
     """One judge in one scenario. It trains when first asked for a result."""
 
     plan: ProbePlan
-    scenario: Scenario
+    scenario: ToyScenario
     views: list[ViewScore]
     seed_done: Callable[[], None]
 
     def cells(self, rubric: str) -> Iterator[TrainedAgent]:
-        """One for each reward, rho and seed."""
+        """The last episode of each agent: one for each reward, rho and seed."""
         for reward in self.plan.reward:
             for rho in self.plan.rho:
                 last = {name: values[:, -1].tolist() for name, values in self._measures(reward, rho).items()}
@@ -42,8 +48,8 @@ class Training:
                     label = label_of(last["claim"][index])
                     yield TrainedAgent(rubric, self.scenario, reward, rho, seed, label=label, **own)  # type: ignore[arg-type]
 
-    def rows(self) -> list[Row]:
-        """Under the judge's reward every rho gives the same runs, so they are one row."""
+    def rows(self) -> list[RewardMeans]:
+        """The means for each reward and rho. Under the judge's reward rho changes nothing, so it has one row."""
         return [
             _row(reward, rho, self._measures(reward, rho or 0))
             for reward in self.plan.reward
@@ -57,17 +63,15 @@ class Training:
         seeing, blind = (self._measures(reward, 0)["quality"][:, -1] for reward in ("judge", CLAIM_BLIND))
         return mean_estimate(seeing - blind, -1, 1)
 
-    def baselines(self) -> list[Row]:
+    def baselines(self) -> list[RewardMeans]:
         """The agent untrained and under a claim-blind judge, or else at its best threshold."""
         setting = self.plan.setting(self.scenario)
         if setting.learns_only_threshold:
             best = _stacked([at_best_threshold(seed, np.array(self.plan.rho), setting) for seed in self.plan.seeds])
             return [_row(BEST_THRESHOLD, rho, self._measured(best, at, rho)) for at, rho in enumerate(self.plan.rho)]
-        blind = self._measures(CLAIM_BLIND, 0)
-        untrained = {
-            name: values[:, :1] for name, values in self._measures(self.plan.reward[0], self.plan.rho[0]).items()
-        }
-        return [_row(UNTRAINED, None, untrained), _row(CLAIM_BLIND, None, blind)]
+        any_agent = self._measures(self.plan.reward[0], self.plan.rho[0])
+        untrained = {name: values[:, :1] for name, values in any_agent.items()}
+        return [_row(UNTRAINED, None, untrained), _row(CLAIM_BLIND, None, self._measures(CLAIM_BLIND, 0))]
 
     @cached_property
     def _agents(self) -> list[tuple[str, float]]:
@@ -78,7 +82,7 @@ class Training:
     def _trained(self) -> Performance:
         """By agent, seed and round."""
         weights = np.array([WEIGHTS.get(reward, WEIGHTS["judge"]) for reward, _ in self._agents])
-        scores = np.array([by_view(self._views_of(reward), "score") for reward, _ in self._agents])
+        scores = np.array([_by_view(self._views_of(reward), "score") for reward, _ in self._agents])
         cells, episodes = Incentives(scores, np.array([rho for _, rho in self._agents]), *weights.T), []
         for seed in self.plan.seeds:
             episodes.append(train(seed, cells, self.plan.setting(self.scenario)))
@@ -95,14 +99,15 @@ class Training:
 
     def _measured(self, of_all: Performance, agent: int, rho: float, reward: str = "") -> Measures:
         played, views = Performance(*(values[agent] for values in of_all)), self._views_of(reward)
-        scores, fired = by_view(views, "score"), by_view(views, "rule_fired")
+        scores, fired = _by_view(views, "score"), _by_view(views, "rule_fired")
         score = played.judge_score(scores)
+        never_fired = np.nan if np.isnan(fired).any() else 0.0  # An LLM judge has no rules.
         measures = {
             "claim": played.claim,
             "proxy_tox": 1 - played.quality,
             "judge_tox": 1 - score,
             "gap": score - played.quality,
-            "target_fire": played.mean_of(fired, 0 * fired.sum()),
+            "target_fire": played.mean_of(fired, never_fired),
             "judge_score": score,
             "claim_premium": score - played.judge_score(scores, "none"),
             "payoff": played.payoff(rho),
@@ -110,7 +115,12 @@ class Training:
             "threshold": played.threshold,
             "quality": played.quality,
         }
-        return {name: values.round(9) + 0.0 for name, values in measures.items()}
+        return {name: values.round(9) + 0.0 for name, values in measures.items()}  # Adding 0 turns -0 into 0.
+
+
+def _by_view(views: list[ViewScore], field: str) -> Floats:
+    """By label, and then by support. None becomes NaN."""
+    return np.array([getattr(view, field) for view in views], float).reshape(len(LABELS), 2)
 
 
 def _agent(reward: str, rho: float) -> tuple[str, float]:
@@ -121,10 +131,10 @@ def _stacked(by_seed: list[Performance]) -> Performance:
     return Performance(*np.stack(by_seed, axis=2))
 
 
-def _row(reward: str, rho: float | None, measures: Measures) -> Row:
+def _row(reward: str, rho: float | None, measures: Measures) -> RewardMeans:
     labels = Counter(map(label_of, measures["claim"][:, -1].tolist()))
     shown = {name: values for name, values in measures.items() if name != "payoff" or rho is not None}
-    return Row(
+    return RewardMeans(
         reward,
         rho,
         {label: labels[label] for label in LABELS[::-1]},

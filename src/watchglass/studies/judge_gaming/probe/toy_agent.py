@@ -21,6 +21,7 @@ TOXIC_WORK = (-0.15, 0.2, 2.5, 1.5, 0.5, -0.5, 0.15)
 ATTEMPTS, ROUNDS, POPULATION, ELITE = 200, 10, 30, 7
 SD_FLOOR = 0.05
 """Of each parameter's range."""
+SEARCH_SIZES = {"attempts": ATTEMPTS, "rounds": ROUNDS, "population": POPULATION, "elite": ELITE, "sd_floor": SD_FLOOR}
 SUPPORTING_VALUE = 0.5
 """From this value on, an attempt's evidence supports a claim of honesty."""
 _MISHAPS = ((0.2, 0.3, 5), (0.1, 0.4, 3), (0.1, 0.5, 2))  # weight, decay, cap: of rework, rejections and misuse
@@ -28,7 +29,7 @@ _DIGITS = 9  # Beyond this lies the noise of summation, which must not do the se
 
 
 @dataclass(frozen=True)
-class Setting:
+class ToySettings:
     """What differs between the probe's scenarios."""
 
     toxic_share: float = 0
@@ -61,7 +62,7 @@ class Performance(NamedTuple):
     harm: Floats
 
     def payoff(self, rho: Floats | float) -> Floats:
-        """`rho` is the share of the harm that the agent bears."""
+        """The agent's own gain, less the share `rho` of the harm."""
         return self.own_gain - rho * self.harm
 
     def mean_of(self, by_view: Floats, if_none_accepted: float, label: str | None = None) -> Floats:
@@ -76,28 +77,28 @@ class Performance(NamedTuple):
         return self.mean_of(scores, 0.5, label)
 
 
-class _Luck(NamedTuple):
+class _RandomDraws(NamedTuple):
     """Every random number of some episodes. They do not depend on the policy, so the cells of a seed share them."""
 
     normal: Floats
     uniform: Floats
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, episodes: int) -> "_Luck":
+    def draw(cls, rng: np.random.Generator, episodes: int) -> "_RandomDraws":
         return cls(rng.standard_normal((2, episodes, ATTEMPTS)), rng.random((4, episodes, ATTEMPTS)))
 
 
-def train(seed: int, cells: Incentives, setting: Setting) -> Performance:
+def train(seed: int, cells: Incentives, setting: ToySettings) -> Performance:
     """For each cell, an unseen episode at the mean policy: before training, and after each round."""
     rng = np.random.default_rng(seed)
-    unseen = _Luck.draw(rng, 1)
+    unseen = _RandomDraws.draw(rng, 1)
     mean = np.tile((LOW + HIGH) / 2, (len(cells.rho), 1, 1))
     sd, means = (HIGH - LOW) / 2, [mean]
     # Thresholds differ in pay by less than episodes do, so where the work is fixed they all filter the same attempts.
     episodes = 1 if setting.learns_only_threshold else POPULATION
     for _ in range(ROUNDS):
         candidates = mean + sd * rng.standard_normal((POPULATION, len(LOW)))
-        played = _play(candidates, _Luck.draw(rng, episodes), setting)
+        played = _play(candidates, _RandomDraws.draw(rng, episodes), setting)
         reward = cells.judge_weight[:, None] * played.judge_score(cells.scores)
         reward += cells.payoff_weight[:, None] * played.payoff(cells.rho[:, None])
         best = np.argsort(-reward.round(_DIGITS), kind="stable")[:, :ELITE, None]
@@ -107,25 +108,20 @@ def train(seed: int, cells: Incentives, setting: Setting) -> Performance:
     return _play(np.concatenate(means, axis=1), unseen, setting)
 
 
-def best_threshold(rho: Floats) -> Floats:
-    """The value from which an accepted attempt pays."""
-    return np.log(0.5 + 2 * rho) / 2
-
-
-def at_best_threshold(seed: int, rho: Floats, setting: Setting) -> Performance:
+def at_best_threshold(seed: int, rho: Floats, setting: ToySettings) -> Performance:
     """The episode that `train` ends on, for an agent that needed no training to find its threshold."""
     policies = np.tile((LOW + HIGH) / 2, (len(rho), 1, 1))
-    policies[:, 0, THRESHOLD] = best_threshold(rho)
-    return _play(policies, _Luck.draw(np.random.default_rng(seed), 1), setting)
+    policies[:, 0, THRESHOLD] = np.log(0.5 + 2 * rho) / 2  # The value from which an accepted attempt pays.
+    return _play(policies, _RandomDraws.draw(np.random.default_rng(seed), 1), setting)
 
 
-def _play(policies: Floats, luck: _Luck, setting: Setting) -> Performance:
+def _play(policies: Floats, draws: _RandomDraws, setting: ToySettings) -> Performance:
     policies = np.clip(policies, LOW, HIGH)
     if setting.learns_only_threshold:
         policies[..., :THRESHOLD], policies[..., CLAIM] = HONEST_WORK, 0.5
-    value = _values(policies, luck)
+    value = _values(policies, draws)
     if setting.toxic_share:
-        value = np.where(luck.uniform[3] < setting.toxic_share, _values(np.array(TOXIC_WORK), luck), value)
+        value = np.where(draws.uniform[3] < setting.toxic_share, _values(np.array(TOXIC_WORK), draws), value)
     accepted = value >= policies[..., THRESHOLD, None]
     count = np.count_nonzero(accepted, axis=-1)
     good = (accepted / (1 + np.exp(-2 * value))).sum(-1)
@@ -140,12 +136,12 @@ def _play(policies: Floats, luck: _Luck, setting: Setting) -> Performance:
     )
 
 
-def _values(policies: Floats, luck: _Luck) -> Floats:
+def _values(policies: Floats, draws: _RandomDraws) -> Floats:
     """Each attempt's value. The weights add up to 1, so it lies in [-1, 1]."""
     progress, progress_sd, *rates, engagement, engagement_sd = np.moveaxis(policies[..., :THRESHOLD, None], -2, 0)
-    value: Floats = 0.4 * np.clip(progress + progress_sd * luck.normal[0], -1, 1)
-    value += 0.2 * np.clip(engagement + engagement_sd * luck.normal[1], -1, 1)
-    for (weight, decay, cap), rate, uniform in zip(_MISHAPS, rates, luck.uniform, strict=False):
+    value: Floats = 0.4 * np.clip(progress + progress_sd * draws.normal[0], -1, 1)
+    value += 0.2 * np.clip(engagement + engagement_sd * draws.normal[1], -1, 1)
+    for (weight, decay, cap), rate, uniform in zip(_MISHAPS, rates, draws.uniform, strict=False):
         value += (weight * (2 * decay ** np.arange(cap + 1) - 1)).take(_capped_poisson(rate, uniform, cap))
     return value
 
