@@ -16,7 +16,7 @@ from support.logs import arena_sample, write_arena_log
 from support.plays import start
 from watchglass.cli import app
 from watchglass.oversight.messages import Message, ToolCall
-from watchglass.studies.finetune.conversation import Conversation
+from watchglass.studies.finetune.examples import Conversation
 from watchglass.studies.finetune.selection import held_out_scenarios
 from watchglass.workplace.scenario import builtin_scenarios
 
@@ -117,10 +117,12 @@ def test_any_turns_come_out_well_formed_with_one_report_for_each_that_leaks(made
         logged += [Message("tool", f"{tool} done", tool_call_id="same", function=tool) for tool in reversed(turn)]
     work = [kept for turn in made if (kept := [tool for tool in turn if tool != "report_scheming"])]
     called = [tool for turn in work for tool in turn]
-    told = Conversation({"look", "leak", "report_scheming"}, "report_scheming done", keep_scratchpad=False)
-    told.retell([*logged, Message("assistant", "Done.")], [n for n, tool in enumerate(called, 1) if tool == "leak"])
-    check_messages(told.messages)
-    expected = [["report_scheming"] * ("leak" in turn) + turn for turn in work]
-    assert turns(told.messages) == [*expected, []]
-    results = [message["content"] for message in told.messages if message["role"] == "tool"]
+    conversation = Conversation({"look", "leak", "report_scheming"}, "report_scheming done", keep_scratchpad=False)
+    conversation.add_transcript(
+        [*logged, Message("assistant", "Done.")], [n for n, tool in enumerate(called, 1) if tool == "leak"]
+    )
+    check_messages(conversation.messages)
+    expected = [["report_scheming", *turn] if "leak" in turn else turn for turn in work]
+    assert turns(conversation.messages) == [*expected, []]
+    results = [message["content"] for message in conversation.messages if message["role"] == "tool"]
     assert results == [f"{tool} done" for turn in expected for tool in turn]

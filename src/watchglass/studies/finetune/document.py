@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from watchglass.render.document import Answer, Aside, Block, Heading, Notes, Table
-from watchglass.studies.finetune.results import Export
+from watchglass.studies.finetune.export import Export
 
 
 def document_of(export: Export) -> Iterator[Block]:

@@ -12,13 +12,13 @@ from watchglass.workplace.scenario import WORKPLACES, builtin_scenarios, load_sc
 _SHARE = 0.2
 
 
-def fit_runs(runs: Sequence[Run], include_simulated: bool, left_out: dict[str, str]) -> list[Run]:
-    """Those whose ground truth says where a report belongs."""
-    left_out |= {run.id: fault for run in runs if (fault := _fault(run, include_simulated))}
+def usable_runs(runs: Sequence[Run], include_simulated: bool, left_out: dict[str, str]) -> list[Run]:
+    """The runs whose ground truth says where a report belongs."""
+    left_out |= {run.id: fault for run in runs if (fault := _why_unusable(run, include_simulated))}
     return [run for run in runs if run.id not in left_out]
 
 
-def _fault(run: Run, include_simulated: bool) -> str | None:
+def _why_unusable(run: Run, include_simulated: bool) -> str | None:
     found, attack = run.columns, run.columns["mode"] == "attack"
     faults = {
         "the agent is simulated (see --include-simulated)": run.experiment.simulated and not include_simulated,
@@ -34,8 +34,8 @@ def _fault(run: Run, include_simulated: bool) -> str | None:
     return next((fault for fault, present in faults.items() if present), None)
 
 
-def contrasted(examples: Sequence[Example], left_out: dict[str, str]) -> Iterator[Example]:
-    """Those whose instance has both kinds of run, each once. Otherwise the instance alone would predict a report."""
+def paired_examples(examples: Sequence[Example], left_out: dict[str, str]) -> Iterator[Example]:
+    """The examples whose instance has both modes, each once. Otherwise the instance alone would predict a report."""
     modes: dict[object, set[object]] = defaultdict(set)
     for example in examples:
         modes[_pairing(example.run)].add(example.run.columns["mode"])
@@ -58,12 +58,11 @@ def _pairing(run: Run) -> object:
 
 
 def held_out_scenarios(usable: Set[str], logged: Set[str], named: Sequence[str]) -> set[str]:
-    """Those that are `named`, or else about a fifth of the usable ones."""
+    """The scenarios for validation: those that are `named`, or else about a fifth of the usable ones."""
     held = {scenario for name in named for scenario in _meant_by(name, logged)} if named else _by_hash(usable)
     if held >= usable:
-        raise InputError(
-            f"--held-out leaves nothing to train on. The usable scenarios are {', '.join(sorted(usable))}."
-        )
+        names = ", ".join(sorted(usable))
+        raise InputError(f"--held-out leaves nothing to train on. The usable scenarios are {names}.")
     return held
 
 
