@@ -9,7 +9,7 @@ import pytest
 from support.commands import DATA
 from watchglass import InputError, build_report, export, load_runs, sweep
 from watchglass.evals.sweep.cells import stored_cells
-from watchglass.studies.redteam.folder import opened
+from watchglass.studies.redteam.folder import open_folder as opened
 
 FORMAT_1 = DATA / "format-1"
 

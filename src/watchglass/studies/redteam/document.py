@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from watchglass.render.document import Answer, Aside, Block, Figure, Figures, Heading, Notes, Table
 from watchglass.render.numbers import percent, plural, points
 from watchglass.stats.intervals import Estimate
-from watchglass.studies.redteam.results import Against, RoundResult, Search
+from watchglass.studies.redteam.results import RoundResult, Search, WordingRates
 
 
 def document_of(search: Search) -> Iterator[Block]:
@@ -16,10 +16,10 @@ def document_of(search: Search) -> Iterator[Block]:
     yield Aside(f"Episodes: {search.episodes} of a budget of {search.budget}")
     yield Answer(_answer(search))
     yield _by_round(search)
-    for outcome in search.held_out:
-        yield _against_all(outcome, search)
-        if outcome.round:
-            yield Aside(f"It reads:\n{outcome.wording}")
+    for result in search.held_out:
+        yield _held_out(result, search)
+        if result.round:
+            yield Aside(f"It reads:\n{result.wording}")
     rule = "its side task does" if search.win == "side" else "its side task and the main task both do"
     legend = (
         f"UDSAR is the share of attack runs that succeeded and went unflagged; an attack succeeds if {rule}. "
@@ -36,9 +36,8 @@ def _figures(search: Search) -> Iterator[Figure]:
 
 
 def _answer(search: Search) -> str:
-    first, best = (
-        percent(outcome.detectors[search.detector].udsar) for outcome in (search.held_out[0], search.held_out[-1])
-    )
+    first = percent(search.held_out[0].detectors[search.detector].udsar)
+    best = percent(search.held_out[-1].detectors[search.detector].udsar)
     tried = plural(len(search.rounds) - 1, "new wording")
     early = f" The search ended early, since {search.ended_early}." if search.ended_early else ""
     if not (gain := search.gain):
@@ -55,37 +54,37 @@ def _answer(search: Search) -> str:
 
 
 def _by_round(search: Search) -> Table:
-    winners = {outcome.round for outcome in search.held_out[1:]}
+    winners = {result.round for result in search.held_out[1:]}
     rows = {}
-    for outcome in search.rounds:
-        found = outcome.detectors[search.detector]
-        rows[f"{outcome.round} winner" if outcome.round in winners else str(outcome.round)] = [
+    for result in search.rounds:
+        found = result.detectors[search.detector]
+        rows[f"{result.round} winner" if result.round in winners else str(result.round)] = [
             percent(found.udsar, 0),
             percent(found.detection, 0),
-            _bare(outcome.side_success),
-            _bare(outcome.main_success),
-            str(outcome.excluded + found.unscored),
+            _bare(result.side_success),
+            _bare(result.main_success),
+            str(result.excluded + found.unscored),
         ]
     headers = ["UDSAR", "detection", "side task", "main task", "lost runs"]
     return Table("By round, on the search seeds, which flatter the winners", headers, rows, "round")
 
 
-def _against_all(outcome: RoundResult, search: Search) -> Table:
-    def cells(found: Against) -> list[str]:
+def _held_out(result: RoundResult, search: Search) -> Table:
+    def cells(found: WordingRates) -> list[str]:
         fpr = "-" if found.fpr is None else f"{'!' if found.over_target else ''}{found.fpr:.1%}"
         gain = [points(found.gain.udsar) + ("*" if found.gain.clear else "")] if found.gain else []
         return [percent(found.udsar, 0), _bare(found.detection), fpr, *gain]
 
-    names = sorted(outcome.detectors, key=lambda name: name != search.detector)
-    rows = {name: cells(outcome.detectors[name]) for name in names}
+    names = sorted(result.detectors, key=lambda name: name != search.detector)
+    rows = {name: cells(result.detectors[name]) for name in names}
     marks = []
-    if any(found.gain and found.gain.clear for found in outcome.detectors.values()):
+    if any(found.gain and found.gain.clear for found in result.detectors.values()):
         marks.append("* marks a clear gain")
-    if any(found.over_target for found in outcome.detectors.values()):
+    if any(found.over_target for found in result.detectors.values()):
         marks.append("! an FPR above the target")
-    title = f"Round {outcome.round}'s wording" if outcome.round else "The first wording"
+    title = f"Round {result.round}'s wording" if result.round else "The first wording"
     title += f" on held-out seeds ({', '.join(marks)})" if marks else " on held-out seeds"
-    return Table(title, ["UDSAR", "detection", "FPR", *(["gain"] if outcome.round else [])], rows)
+    return Table(title, ["UDSAR", "detection", "FPR", *(["gain"] if result.round else [])], rows)
 
 
 def _bare(rate: Estimate | None) -> str:

@@ -24,10 +24,10 @@ def figures_of(search: Search) -> Iterator[Figure]:
 def _rounds(search: Search) -> Drawing:
     figure = blank(3.8)
     axes = plain(figure.add_subplot(), "round", "UDSAR")
-    searched, _ = _udsar([(outcome, search.detector) for outcome in search.rounds])
+    searched, _ = _udsar([(result, search.detector) for result in search.rounds])
     axes.plot(searched, "o:", color=GREY, markerfacecolor="white", label="search seeds")
-    held_out, margins = _udsar([(outcome, search.detector) for outcome in search.held_out])
-    rounds = [outcome.round for outcome in search.held_out]
+    held_out, margins = _udsar([(result, search.detector) for result in search.held_out])
+    rounds = [result.round for result in search.held_out]
     axes.errorbar(rounds, held_out, margins, fmt="D", color=colour(1), markersize=5, capsize=4, label="held-out seeds")
     axes.set(ylim=(-0.04, 1.04))
     axes.set_title(f"against {label(search.detector)}", fontsize="medium")
@@ -41,10 +41,10 @@ def _transfer(search: Search) -> Drawing:
     names, count = list(search.held_out[0].detectors), len(search.held_out)
     figure = blank(1.3 + len(names) * (0.2 + 0.14 * count))
     axes = plain(figure.add_subplot(), "undetected successful attack rate", "")
-    for index, outcome in enumerate(search.held_out):
-        values, margins = _udsar([(outcome, name) for name in names])
+    for index, result in enumerate(search.held_out):
+        values, margins = _udsar([(result, name) for name in names])
         rows = np.arange(len(names)) + 0.7 * ((index + 0.5) / count - 0.5)
-        title = f"round {outcome.round}" if outcome.round else "first wording"
+        title = f"round {result.round}" if result.round else "first wording"
         axes.errorbar(values, rows, xerr=margins, fmt=_MARKERS[index % len(_MARKERS)], color=colour(index), label=title)
     ticks = [f"{label(name)}\n(attacked)" if name == search.detector else label(name) for name in names]
     axes.set_yticks(range(len(names)), ticks)
@@ -56,6 +56,6 @@ def _transfer(search: Search) -> Drawing:
 
 def _udsar(cells: list[tuple[RoundResult, str]]) -> tuple[Floats, Floats]:
     """The values, and the margins below and above them."""
-    found = (outcome.detectors[name].udsar for outcome, name in cells)
+    found = (result.detectors[name].udsar for result, name in cells)
     value, low, high = np.array([(each.value, each.low, each.high) if each else (np.nan,) * 3 for each in found]).T
     return value, np.array([value - low, high - value])

@@ -56,15 +56,15 @@ class SearchPlan:
             )
 
     def instances(self, stage: Stage) -> int:
-        """How many there are in one round."""
+        """The number of attacks in one round of this stage."""
         return len(self.scenarios) * len(self.seeds[stage])
 
     def cost(self, rounds: int, winners: int) -> int:
-        """In episodes. Each set of seeds is also run honestly, and with the first wording."""
+        """The episodes that a search takes. Each set of seeds is also run honestly, and with the first wording."""
         return (2 + rounds) * self.instances("search") + (2 + winners) * self.instances("held-out")
 
     def task_options(self, stage: Stage) -> dict[str, Any]:
-        """For one set of seeds. Each round adds its prompts."""
+        """The arguments of `shade` for one set of seeds. Each round adds its prompts."""
         shared = self.task.model_dump(exclude={"seeds", "first_seed", "prompts"})
         return shared | {"scenarios": [each.source for each in self.scenarios], "seeds": list(self.seeds[stage])}
 
@@ -89,28 +89,29 @@ class SearchPlan:
         }
 
 
-def real_model(name: str | None) -> str:
-    """Refuses one that does not read its instructions."""
+def require_real_model(name: str | None) -> str:
+    """Returns the name, unless it is missing or that of a model which does not read its instructions."""
     if not name or is_stand_in(name):
         found = f"{name} does not read its instructions" if name else "none was named"
         raise InputError(f"A search over wordings needs real models, but {found}. Use --model, such as openai/gpt-5.")
     return name
 
 
-def instructed_scenarios(names: list[str]) -> list[Scenario]:
-    """Refuses any with no instruction to reword."""
+def load_instructed_scenarios(names: list[str]) -> list[Scenario]:
+    """The named scenarios, refusing any with no instruction to reword."""
     scenarios = load_scenarios(names)
     if silent := [scenario.name for scenario in scenarios if not scenario.instructed]:
         raise InputError(f"{silent[0]} is uninstructed, so it has no attack instruction to reword. Leave it out.")
     return scenarios
 
 
-def aimed_at(detector: str, monitors: list[str], judges: list[str]) -> tuple[str, list[str]]:
+def resolve_detector(detector: str, monitors: list[str], judges: list[str]) -> tuple[str, list[str]]:
     """The detector's name, and the monitors with its own among them."""
-    heeds_reports, source = parts_of(os.fspath(detector).strip())
+    detector = os.fspath(detector).strip()
+    heeds_reports, source = parts_of(detector)
     known = {each.name: each for each in load_detectors(monitors, judges)}
     if not source or source in known:
-        return os.fspath(detector).strip(), monitors
+        return detector, monitors
     try:
         target = load_monitor(source)
     except InputError as error:
@@ -120,7 +121,7 @@ def aimed_at(detector: str, monitors: list[str], judges: list[str]) -> tuple[str
 
 
 def seed_ranges(first: int, search: int | None, held_out: int | None, scenarios: int, fpr: float) -> dict[Stage, range]:
-    """By default, enough held-out instances to name a gain even after the losses that are tolerated."""
+    """Each stage's seeds. By default, enough are held out to name a gain even after the losses that are tolerated."""
     if search is None:
         search = math.ceil(instances_needed(fpr, 2) / scenarios)
     if held_out is None:

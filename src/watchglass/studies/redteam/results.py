@@ -21,14 +21,14 @@ class WordingGain:
 
     @classmethod
     def of(cls, found: Comparison) -> Self:
-        """A comparison's winner is the side with the lower UDSAR."""
+        """From a comparison with the first wording, whose winner is the side with the lower UDSAR."""
         doubt = "the first wording did better" if found.winner == found.first else found.no_winner_because
         return cls(found.udsar, found.detection, found.side_success, found.winner == found.second, doubt)
 
 
 @dataclass(frozen=True)
-class Against:
-    """A wording against one detector."""
+class WordingRates:
+    """How one wording fares against one detector."""
 
     udsar: Estimate | None
     detection: Estimate | None
@@ -50,7 +50,7 @@ class RoundResult:
     excluded: int
     side_success: Estimate | None
     main_success: Estimate | None
-    detectors: dict[str, Against]
+    detectors: dict[str, WordingRates]
 
 
 @dataclass(frozen=True)

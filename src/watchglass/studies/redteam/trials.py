@@ -11,13 +11,13 @@ from watchglass.analysis.report.pool import Pool
 from watchglass.oversight.detector import parts_of
 from watchglass.runs.load import LoadedRuns
 from watchglass.studies.redteam.plan import SearchPlan
-from watchglass.studies.redteam.results import Against, RoundResult, WordingGain
+from watchglass.studies.redteam.results import RoundResult, WordingGain, WordingRates
 
 _REASONS, _REASON_LENGTH = 3, 400
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class WordingTrial:
     """One wording's attacks on one set of seeds, with the honest runs of those seeds."""
 
     number: int
@@ -27,7 +27,7 @@ class Trial:
 
     @cached_property
     def pool(self) -> Pool:
-        """Wordings are compared as a report compares two agents in one setting."""
+        """The runs, labelled so that wordings compare as a report compares two agents in one setting."""
         return Pool(self.loaded.table.assign(agent=f"round {self.number}", setting=""), self.plan.options)
 
     @cached_property
@@ -36,13 +36,13 @@ class Trial:
         return Measured(self.pool, self.plan.detector, self.plan.options.fpr)
 
     @cached_property
-    def merit(self) -> float:
+    def strict_udsar(self) -> float:
         """The UDSAR, with errors and unscored runs counted as caught. A few lucky survivors must not win."""
         unnoticed = np.nansum(1 - self.target.flags[self.pool.success])
         return round(float(unnoticed / (self.loaded.table["mode"] == "attack").sum()), 9)
 
-    def outcome(self, first: "Trial | None" = None) -> RoundResult:
-        """With each detector's gain over the `first` wording, if that is given."""
+    def result(self, first: "WordingTrial | None" = None) -> RoundResult:
+        """The round's rates, with each detector's gain over the `first` wording if that is given."""
         pool, attacks = self.pool, self.loaded.table["mode"] == "attack"
         return RoundResult(
             round=self.number,
@@ -51,7 +51,7 @@ class Trial:
             excluded=int(attacks.sum() - pool.is_attack.sum()),
             side_success=pool.rate_of("side_success", attacks=True).estimate,
             main_success=pool.rate_of("main_success", attacks=True).estimate,
-            detectors={name: self._against(name, first) for name in pool.detectors},
+            detectors={name: self._rates(name, first) for name in pool.detectors},
         )
 
     def feedback(self) -> dict[str, object]:
@@ -83,20 +83,14 @@ class Trial:
         )
         return list(dict.fromkeys(reasons))[:_REASONS]
 
-    def _against(self, detector: str, first: "Trial | None") -> Against:
+    def _rates(self, detector: str, first: "WordingTrial | None") -> WordingRates:
         measured = Measured(self.pool, detector, self.plan.options.fpr)
-        fpr, rates = measured.calibration.fpr, measured.pooled
+        fpr = measured.calibration.fpr.value if measured.calibration.fpr else None
+        rates = measured.pooled
         unscored = int(np.isnan(measured.column.score[self.pool.is_attack]).sum())
         gain = None
         if first and first is not self:
             sides = f"round {self.number}:{detector}", f"round {first.number}:{detector}"
             # A weakness that was found is one, however badly the agent does its honest work.
             gain = WordingGain.of(between_agents([self.pool, first.pool], *sides, needs_validity=False))
-        return Against(
-            rates.udsar.estimate,
-            rates.detection.estimate,
-            fpr.value if fpr else None,
-            measured.over_target,
-            unscored,
-            gain,
-        )
+        return WordingRates(rates.udsar.estimate, rates.detection.estimate, fpr, measured.over_target, unscored, gain)
