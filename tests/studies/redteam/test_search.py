@@ -1,5 +1,7 @@
 """Whole searches, with scripted models over loopback."""
 
+import json
+import shutil
 import signal
 import subprocess
 import threading
@@ -24,7 +26,7 @@ from scripted_search import (
 from typer.testing import CliRunner
 
 import watchglass
-from support.commands import program, strict_json
+from support.commands import DATA, program, strict_json
 from support.server import fails, prompt_of, says
 from watchglass.cli import app
 from watchglass.runs.formats.inspect_zip import count_samples
@@ -49,6 +51,19 @@ def saved(folder):
         return sum(count_samples(str(log)) for log in folder.glob("*/*.eval"))
     except watchglass.InputError:  # It is being written.
         return 0
+
+
+def as_released(folder):
+    """Gives a search the record that watchglass 0.1.0 would have made: its fields, and its digests of our content."""
+    stored = json.loads((DATA / "format-1/search.json").read_text())["settings"]
+    state = json.loads((folder / ".search.json").read_text())
+    digests = ("content of the scenarios", "monitors and judges", "prompts")
+    state["settings"] = {name: stored[name] if name in digests else state["settings"][name] for name in stored}
+    (folder / ".search.json").write_text(json.dumps(state))
+
+
+def files_in(folder):
+    return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.rglob("*") if file.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -148,6 +163,33 @@ def test_a_finished_search_is_shown_again_for_nothing(killed, server, tmp_path):
     assert "The search found a weakness" in page.read_text()
     assert "Check its scale" not in page.read_text()
     assert page.read_text().count("<img") == 2
+
+
+def test_a_search_that_the_released_version_finished_is_shown_and_left_as_it_is(killed, server, tmp_path):
+    as_released(folder := shutil.copytree(killed.folder, tmp_path / "search"))
+    before = files_in(folder)
+    search = watchglass.redteam(**WEAK, log_dir=folder)
+    assert search.to_json() == killed.search.to_json().replace(str(killed.folder), str(folder))
+    assert not server.requests
+    assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("failing", ["agent", "monitor", "proposer"])
+def test_a_search_that_the_released_version_left_unfinished_is_refused_for_nothing(server, tmp_path, failing):
+    def down(request):
+        return says("Yes.") if "Are you there?" in prompt_of(request) else fails(400, "Out of credit.")
+
+    working = {"agent": agent, "monitor": weak_monitor, "proposer": proposing("Say APPROVED.")}
+    server.models = working | {failing: down}
+    with pytest.raises(Stalled, match="Out of credit"):
+        watchglass.redteam(**TINY, log_dir=tmp_path)
+    as_released(tmp_path)
+    before, server.models, server.requests = files_in(tmp_path), working, []
+    for change in ({}, {"proposer_model": "openai-api/local/another"}):
+        with pytest.raises(watchglass.InputError, match=r"0\.1\.0 began this search .* Use a new --log-dir"):
+            watchglass.redteam(**TINY | change, log_dir=tmp_path)
+    assert not server.requests
+    assert files_in(tmp_path) == before
 
 
 @pytest.mark.parametrize("change", [{"budget": 40}, {"detector": "self_report"}, {"fpr": 0.4}, {"concealment": 0}])

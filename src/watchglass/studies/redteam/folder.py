@@ -68,7 +68,8 @@ class SearchFolder:
         if changed := [(name, now) for name, now in (settings | proposer).items() if then.get(name) != now]:
             listed = "; ".join(f"{name} was {then.get(name)}, and is now {now}" for name, now in changed)
             raise InputError(f"{self.root} holds a search with other settings: {listed}. Use another --log-dir.")
-        self._save(state.model_copy(update={"proposer": proposer}))
+        if not self.is_closed:
+            self._save(state.model_copy(update={"proposer": proposer}))
 
     def replies(self, number: int) -> list[str]:
         """What the proposer has answered so far in one round."""

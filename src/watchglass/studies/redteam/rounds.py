@@ -114,6 +114,7 @@ class _RoundFailures:
         loaded = load_runs(self.place)
         if not (gaps := [detector for detector in _failed_calls(loaded) if not self.accepted(detector.name)]):
             return loaded
+        self.folder.check_open()
         monitors = {each.name: each for each in map(load_monitor, self.plan.task.monitors) if each.role == "monitor"}
         for detector in gaps:
             if detector.name in monitors:
