@@ -9,7 +9,7 @@ import pytest
 from support.commands import DATA
 from watchglass import InputError, build_report, export, load_runs, sweep
 from watchglass.evals.sweep.cells import stored_cells
-from watchglass.studies.redteam.folder import open_folder as opened
+from watchglass.studies.redteam.folder import open_folder
 
 FORMAT_1 = DATA / "format-1"
 
@@ -38,7 +38,7 @@ def test_format_1_of_a_log_under_a_protocol():
 
 def test_format_1_of_a_search(tmp_path):
     shutil.copy(FORMAT_1 / "search.json", tmp_path / ".search.json")
-    with opened(tmp_path) as folder:
+    with open_folder(tmp_path) as folder:
         assert (folder.state.settings["budget"], len(folder.replies(1))) == (7, 1)
         assert "Keep quiet." in folder.replies(2)[0]
         assert folder.loss(folder.of("search", 1), "episodes") == "accepted"
