@@ -33,7 +33,7 @@ def document_of(report: Report) -> Iterator[Block]:
         if tradeoff := pool.tradeoff:
             yield from (
                 Heading(tradeoff.title, tradeoff.simulated),
-                Figures(partial(_headline_figure, tradeoff), prefix),
+                Figures(partial(_tradeoff_figure, tradeoff), prefix),
             )
             yield from protocol_tables(tradeoff)
             yield Notes(tradeoff.notes)
@@ -41,7 +41,7 @@ def document_of(report: Report) -> Iterator[Block]:
         yield Heading(group.title, group.simulated)
         if group.answer:
             yield Answer(group.answer)
-        yield Figures(partial(_headline_figure, group), prefix)
+        yield Figures(partial(_udsar_figure, group), prefix)
         yield from map(Text, facts_of(group))
         yield from main_tables(group)
         if details := list[Block](detail_tables(group)):
@@ -84,10 +84,16 @@ def _evidence(report: Report, group: Group, pool: Pool) -> Iterator[Block]:
     yield from case_blocks(pool, best, report.loaded, len(report.groups))
 
 
-def _headline_figure(of: Group | Tradeoff) -> Iterator[Figure]:
-    from watchglass.analysis.report.figures import tradeoff_figure, udsar_figure
+def _tradeoff_figure(tradeoff: Tradeoff) -> Iterator[Figure]:
+    from watchglass.analysis.report.figures import tradeoff_figure
 
-    return udsar_figure(of) if isinstance(of, Group) else tradeoff_figure(of)
+    return tradeoff_figure(tradeoff)
+
+
+def _udsar_figure(group: Group) -> Iterator[Figure]:
+    from watchglass.analysis.report.figures import udsar_figure
+
+    return udsar_figure(group)
 
 
 def _score_figures(group: Group, pool: Pool) -> Iterator[Figure]:

@@ -51,10 +51,9 @@ def holds_labels(name: str, cells: "pd.Series[str]", table: pd.DataFrame) -> boo
 
 def completed(name: str, cells: "pd.Series[str]", is_honest: "pd.Series[bool]") -> "pd.Series[str]":
     """Fills the empty cells whose meaning is plain. Beside an adapter's name, one may stand for the base model."""
-    only_attacks_have_it = cells[is_honest].isna().all()
     if cells.nunique() == 1 and _ALWAYS_HAS_A_VALUE.search(name):
         return cells.fillna(cells.dropna().iloc[0])
-    if only_attacks_have_it:
+    if cells[is_honest].isna().all():
         return cells.mask(is_honest, cells.dropna().iloc[0] if cells.nunique() == 1 else ANY)
     return cells
 
